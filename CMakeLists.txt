@@ -1,0 +1,24 @@
+cmake_minimum_required(VERSION 3.25)
+project(nestsmith VERSION 0.1.0 LANGUAGES C CXX)
+
+option(NESTSMITH_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(NESTSMITH_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(NESTSMITH_SANITIZE "Build with ASan and UBSan" OFF)
+
+include(cmake/library.cmake)
+
+find_package(PkgConfig REQUIRED)
+find_package(fmt REQUIRED)
+find_package(tl-expected REQUIRED)
+find_package(nlohmann_json REQUIRED)
+pkg_check_modules(isl REQUIRED IMPORTED_TARGET isl)
+pkg_check_modules(sleef REQUIRED IMPORTED_TARGET sleef)
+
+# Each folder needs only those before it.
+add_subdirectory(ir)
+add_subdirectory(transforms)
+
+if(NESTSMITH_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

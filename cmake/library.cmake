@@ -1,0 +1,26 @@
+# Settings that every target shares, and the function that turns a folder into a library.
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# Floats are IEEE bit for bit, so the compiler must not fuse a multiply with an add.
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off)
+if(NESTSMITH_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+set(NESTSMITH_INCLUDE_DIR ${PROJECT_BINARY_DIR}/include)
+file(MAKE_DIRECTORY ${NESTSMITH_INCLUDE_DIR}/nestsmith)
+
+# Builds every source file below the current folder as nestsmith::FOLDER, with its headers at
+# <nestsmith/FOLDER/...>.
+function(nestsmith_library folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${NESTSMITH_INCLUDE_DIR}/nestsmith/${folder} SYMBOLIC)
+  add_library(nestsmith_${folder} STATIC ${sources})
+  add_library(nestsmith::${folder} ALIAS nestsmith_${folder})
+  target_include_directories(nestsmith_${folder} PUBLIC $<BUILD_INTERFACE:${NESTSMITH_INCLUDE_DIR}>)
+endfunction()

@@ -1,0 +1,50 @@
+#pragma once
+// What is known at one place in a kernel: the sizes, and the loops, guards and lets around it.
+// A scope is immutable, and a copy costs a pointer.
+
+#include <nestsmith/ir/analysis/interval.h>
+#include <nestsmith/ir/kernel.h>
+
+namespace nestsmith {
+
+enum class Sizes : uint8_t {
+  Any,      // every allowed value, as steps and emitted C need
+  Current,  // the kernel's current values, as native code needs
+};
+
+struct Frame;
+
+class Scope {
+ public:
+  // The top of the kernel's body.
+  explicit Scope(const Kernel& kernel, Sizes sizes = Sizes::Any);
+
+  [[nodiscard]] Scope inside(const Loop& loop) const;
+  [[nodiscard]] Scope inside(Name var, const Expr& lo, const Expr& hi) const;
+  // Under an `if`, or in an arm of `?:`, `&&` or `||`.
+  [[nodiscard]] Scope given(const Expr& condition, bool holds = true) const;
+  // After a `let` or a `tmp`. Other statements change nothing.
+  [[nodiscard]] Scope after(const Stmt& stmt) const;
+
+  // Bounds on an integer or bool expression by interval arithmetic: quick, and not always tight.
+  [[nodiscard]] Interval range(const Expr& expr) const;
+
+  // Is the condition true whenever this place is reached? Exact on affine conditions, in which, as in any
+  // subscript, bound or guard, arithmetic on sizes and loop variables is taken not to overflow.
+  [[nodiscard]] bool proves(const Expr& condition) const;
+  [[nodiscard]] bool proves_le(const Expr& a, const Expr& b) const;
+  [[nodiscard]] bool proves_unreachable() const;
+  // Is 0 <= index < extent? This takes nothing about overflow on trust, so a back end may drop its check.
+  [[nodiscard]] bool proves_in_bounds(const Expr& index, const Expr& extent) const;
+
+  // The argument or `tmp` of that name, or null.
+  [[nodiscard]] const Buffer* buffer(Name name) const;
+  [[nodiscard]] const Kernel& kernel() const;
+  [[nodiscard]] const Frame& frame() const { return *frame_; }
+
+ private:
+  explicit Scope(std::shared_ptr<const Frame> frame) : frame_(std::move(frame)) {}
+  std::shared_ptr<const Frame> frame_;
+};
+
+}  // namespace nestsmith

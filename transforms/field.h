@@ -1,0 +1,45 @@
+#pragma once
+// A step's arguments, described once. Reading, printing, usage lines and random draws all follow from this.
+
+#include <nestsmith/ir/analysis/interval.h>
+#include <nestsmith/ir/name.h>
+
+#include <variant>
+#include <vector>
+
+namespace nestsmith {
+
+using Names = std::vector<Name>;
+using Numbers = std::vector<int64_t>;
+
+// What an argument means, which says how it is drawn. "The target" is the step's first argument.
+enum class Meaning : uint8_t {
+  Loop,           // any loop
+  InnermostLoop,  // a loop with none inside
+  Nest,           // perfectly nested loops, outermost first
+  PermutedNest,   // the same, in any order
+  AdjacentLoops,  // loops that follow one another
+  Child,          // statements directly inside the target
+  NewName,
+  Factor,  // a count of iterations; as a list, one for each loop of the target
+  Width,   // a count of lanes
+  Choice,  // one of the words in the placeholder
+  Flag,    // the keyword alone
+};
+
+struct Field {
+  // An optional argument that is absent is empty, 0 or false. A Choice is the index of its word.
+  using Slot = std::variant<Name*, Names*, int64_t*, Numbers*, bool*>;
+
+  std::string_view keyword;  // the word before it, if any
+  std::string_view placeholder;
+  Meaning meaning;
+  Slot slot;
+  bool optional = false;
+
+  [[nodiscard]] Field or_absent() const { return {keyword, placeholder, meaning, slot, true}; }
+};
+
+using Fields = std::vector<Field>;
+
+}  // namespace nestsmith
