@@ -16,9 +16,15 @@ pkg_check_modules(sleef REQUIRED IMPORTED_TARGET sleef)
 
 # Each folder needs only those before it.
 add_subdirectory(ir)
+add_subdirectory(kernels)
 add_subdirectory(transforms)
+
+add_subdirectory(cli)
 
 if(NESTSMITH_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+if(NESTSMITH_BENCHMARKS)
+  add_subdirectory(bench)
 endif()

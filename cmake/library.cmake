@@ -15,6 +15,17 @@ endif()
 set(NESTSMITH_INCLUDE_DIR ${PROJECT_BINARY_DIR}/include)
 file(MAKE_DIRECTORY ${NESTSMITH_INCLUDE_DIR}/nestsmith)
 
+# Every folder's library, for programs.
+add_library(nestsmith_all INTERFACE)
+add_library(nestsmith::all ALIAS nestsmith_all)
+
+# Programs allocate with mimalloc, but the sanitizers need their own allocator.
+add_library(nestsmith_allocator INTERFACE)
+if(NOT NESTSMITH_SANITIZE)
+  find_package(mimalloc REQUIRED)
+  target_link_libraries(nestsmith_allocator INTERFACE mimalloc)
+endif()
+
 # Builds every source file below the current folder as nestsmith::FOLDER, with its headers at
 # <nestsmith/FOLDER/...>.
 function(nestsmith_library folder)
@@ -23,4 +34,5 @@ function(nestsmith_library folder)
   add_library(nestsmith_${folder} STATIC ${sources})
   add_library(nestsmith::${folder} ALIAS nestsmith_${folder})
   target_include_directories(nestsmith_${folder} PUBLIC $<BUILD_INTERFACE:${NESTSMITH_INCLUDE_DIR}>)
+  target_link_libraries(nestsmith_all INTERFACE nestsmith_${folder})
 endfunction()

@@ -1,0 +1,7 @@
+find_package(benchmark REQUIRED)
+
+# Every suite in this folder, as one program. `make bench` builds and runs it.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(nestsmith_bench EXCLUDE_FROM_ALL ${sources})
+set_target_properties(nestsmith_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_link_libraries(nestsmith_bench PRIVATE benchmark::benchmark_main nestsmith::all nestsmith_allocator)

@@ -1,0 +1,75 @@
+#include "options.h"
+
+#include <fmt/format.h>
+#include <nestsmith/ir/error.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+
+namespace nestsmith::cli {
+
+uint64_t parse_number(std::string_view text, uint64_t lo, uint64_t hi) {
+  uint64_t value = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  if (error != std::errc() || end != text.end() || value < lo || value > hi) {
+    throw Error(fmt::format("expected a whole number from {} to {}, not '{}'", lo, hi, text));
+  }
+  return value;
+}
+
+size_t parse_choice(std::string_view word, std::span<const std::string_view> words) {
+  const auto found = std::ranges::find(words, word);
+  if (found == words.end()) {
+    throw Error(
+        fmt::format("expected one of {}, not '{}'{}", fmt::join(words, ", "), word, suggestion(word, words)));
+  }
+  return found - words.begin();
+}
+
+double parse_duration(std::string_view text) {
+  constexpr auto units = std::to_array<std::pair<std::string_view, double>>(
+      {{"", 1}, {"ms", 1e-3}, {"s", 1}, {"m", 60}, {"h", 3600}});
+  double count = 0;
+  const char* end = std::from_chars(text.begin(), text.end(), count).ptr;
+  for (const auto& [unit, seconds] : units) {
+    if (unit == std::string_view(end, text.end()) && std::isfinite(count) && count > 0)
+      return count * seconds;
+  }
+  throw Error(fmt::format("expected a time above zero, such as 200ms, 60s, 10m or 2h, not '{}'", text));
+}
+
+void Options::flag(std::string names, bool& target, std::string help) {
+  add({std::move(names), "", std::move(help), [&target](const std::string&) { target = true; }});
+}
+
+void Options::text(std::string names, std::string placeholder, std::string& target, std::string help) {
+  add({std::move(names), std::move(placeholder), std::move(help), [&target](const std::string& value) {
+         if (value.empty()) throw Error("the value is empty");
+         target = value;
+       }});
+}
+
+void Options::duration(std::string names, double& seconds, std::string help) {
+  add({std::move(names), "TIME", std::move(help),
+       [&seconds](const std::string& value) { seconds = parse_duration(value); }});
+}
+
+void Options::positional(std::string name, std::string& target, std::string help) {
+  text(std::move(name), "", target, std::move(help));
+  all_.back().required = true;
+}
+
+void Options::positional(std::string name, std::vector<std::string>& target, std::string help) {
+  add({.names = std::move(name),
+       .help = std::move(help),
+       .read = [&target](const std::string& value) { target.push_back(value); },
+       .repeats = true});
+}
+
+std::string Options::alternatives(std::span<const std::string_view> words) {
+  return fmt::to_string(fmt::join(words, "|"));
+}
+
+}  // namespace nestsmith::cli

@@ -1,0 +1,81 @@
+#pragma once
+// A command's arguments, declared as data so that only command_line.cpp has to compile CLI11.
+
+#include <concepts>
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace nestsmith::cli {
+
+struct Option {
+  std::string names;        // "--seed" or "-o,--out"; without a dash, as in "KERNEL", it is positional
+  std::string placeholder;  // for the value, in the help; a flag has none
+  std::string help;
+  // Called with each value, in the order of the command line. It throws Error for a bad one.
+  std::function<void(const std::string&)> read;
+  bool required = false;
+  bool repeats = false;
+};
+
+// Decimal digits alone. Throws Error for anything else, or outside lo..hi, both included.
+uint64_t parse_number(std::string_view text, uint64_t lo, uint64_t hi);
+
+// The position of `word` in `words`. Throws Error, which lists them, if it is absent.
+size_t parse_choice(std::string_view word, std::span<const std::string_view> words);
+
+// "90", "1.5s", "200ms", "10m" or "2h", in seconds. Throws Error unless it is above zero.
+double parse_duration(std::string_view text);
+
+// The variables that are named here must outlive the parse. Each keeps its value if its option is absent.
+class Options {
+ public:
+  void add(Option option) { all_.push_back(std::move(option)); }
+
+  void flag(std::string names, bool& target, std::string help);
+  void text(std::string names, std::string placeholder, std::string& target, std::string help);
+  void duration(std::string names, double& seconds, std::string help);
+  // One that must be given, or any number of them.
+  void positional(std::string name, std::string& target, std::string help);
+  void positional(std::string name, std::vector<std::string>& target, std::string help);
+
+  template <std::integral T>
+  void number(std::string names, std::string placeholder, T& target, std::string help, uint64_t lo = 0,
+              uint64_t hi = std::numeric_limits<T>::max()) {
+    add({std::move(names), std::move(placeholder), std::move(help),
+         [&target, lo, hi](const std::string& value) {
+           target = static_cast<T>(parse_number(value, lo, hi));
+         }});
+  }
+
+  template <std::integral T>
+  void number(std::string names, std::string placeholder, std::optional<T>& target, std::string help,
+              uint64_t lo = 0, uint64_t hi = std::numeric_limits<T>::max()) {
+    add({std::move(names), std::move(placeholder), std::move(help),
+         [&target, lo, hi](const std::string& value) {
+           target = static_cast<T>(parse_number(value, lo, hi));
+         }});
+  }
+
+  // `words` names the enumerators in order, and must outlive the parse too.
+  template <class Enum>
+  void choice(std::string names, std::span<const std::string_view> words, Enum& target, std::string help) {
+    add({std::move(names), alternatives(words), std::move(help), [&target, words](const std::string& value) {
+           target = static_cast<Enum>(parse_choice(value, words));
+         }});
+  }
+
+  [[nodiscard]] std::span<const Option> all() const { return all_; }
+
+ private:
+  static std::string alternatives(std::span<const std::string_view> words);
+
+  std::vector<Option> all_;
+};
+
+}  // namespace nestsmith::cli

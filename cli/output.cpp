@@ -1,0 +1,28 @@
+#include "output.h"
+
+#include <nestsmith/ir/error.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <nlohmann/json.hpp>
+#include <system_error>
+
+namespace nestsmith::cli {
+
+void print(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    throw Error("cannot write to standard output: " + std::generic_category().message(errno));
+  }
+}
+
+void print_json(const Json& value) {
+  // Paths and messages need not be UTF-8.
+  print(value.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n');
+}
+
+void tell(std::string_view message) noexcept {
+  std::fwrite(message.data(), 1, message.size(), stderr);
+  if (!message.ends_with('\n')) std::fputc('\n', stderr);
+}
+
+}  // namespace nestsmith::cli

@@ -1,0 +1,18 @@
+#pragma once
+// Results go to standard output, and all else to standard error.
+
+#include <nlohmann/json_fwd.hpp>
+#include <string_view>
+
+namespace nestsmith::cli {
+
+using Json = nlohmann::ordered_json;
+
+// Both throw Error if standard output is closed or full.
+void print(std::string_view text);
+void print_json(const Json& value);
+
+// One line on standard error.
+void tell(std::string_view message) noexcept;
+
+}  // namespace nestsmith::cli
