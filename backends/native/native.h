@@ -1,0 +1,44 @@
+#pragma once
+// The native back end: compiles a kernel, at its current sizes, to machine code in this process.
+
+#include <nestsmith/backends/native/advisor.h>
+#include <nestsmith/backends/native/isa.h>
+#include <nestsmith/ir/kernel.h>
+#include <nestsmith/ir/run/fault.h>
+
+namespace nestsmith {
+
+struct NativeOptions {
+  std::optional<Isa> isa;  // default_isa() if empty
+  // Has an independent checker validate the register allocation. A wrong one throws std::logic_error.
+  bool check_allocation = false;
+  // Loop iterations and calls, past which a run stops with a Budget fault.
+  std::optional<int64_t> budget;
+  // Used only while compiling. Null means a HeuristicAdvisor.
+  EvictionAdvisor* advisor = nullptr;
+  // The most threads that `parallel` loops may use. At present they run in order, on the caller's thread.
+  int threads = 1;
+};
+
+// Immutable: a copy costs a pointer, and any number of threads may run it at once.
+class NativeKernel {
+ public:
+  // Throws Error if this processor cannot run the instruction set, or past a limit.
+  explicit NativeKernel(const Kernel& kernel, const NativeOptions& options = {});
+
+  // Touches no byte outside the arguments, which need only the alignment of their cells.
+  // After a fault, the outputs are unspecified.
+  [[nodiscard]] std::optional<Fault> run(Pointers arguments) const;
+
+  [[nodiscard]] Isa isa() const;
+  [[nodiscard]] std::string assembly() const;
+  [[nodiscard]] size_t code_bytes() const;
+  // Loads, stores, copies and rematerializations, weighted by their cost and by how often they run.
+  [[nodiscard]] double spill_score() const;
+
+ private:
+  struct Compiled;
+  std::shared_ptr<const Compiled> compiled_;
+};
+
+}  // namespace nestsmith
