@@ -22,6 +22,8 @@ class Error : public std::runtime_error {
   Location where;
 };
 
+inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+
 struct Source {
   std::string name;
   std::string text;

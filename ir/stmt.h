@@ -3,6 +3,7 @@
 
 #include <nestsmith/ir/error.h>
 #include <nestsmith/ir/expr.h>
+#include <nestsmith/ir/limits.h>
 
 namespace nestsmith {
 
@@ -44,6 +45,11 @@ struct Loop {
   Block body;
   Marks marks;     // proved not to change the result, so a back end may use or ignore them
   Marks unproven;  // written by the user but not proved: printed, and otherwise ignored
+
+  [[nodiscard]] Marks written_marks() const {
+    return {marks.vector | unproven.vector, marks.parallel || unproven.parallel,
+            marks.independent || unproven.independent};
+  }
   bool operator==(const Loop&) const = default;
 };
 
@@ -73,6 +79,8 @@ struct Let {
 };
 
 enum class Role : uint8_t { In, Out, InOut, Tmp };
+
+inline constexpr std::array<std::string_view, 4> role_names = {"in", "out", "inout", "tmp"};
 
 // An argument, or as a statement a `tmp`. Dimensions depend on sizes alone; one below zero counts as zero.
 struct Buffer {
@@ -107,7 +115,11 @@ Stmt statement(StmtKind kind, Location where = {});
 // The name of a loop, `let` or `tmp`, or a store's label; empty for an `if`.
 Name name_of(const Stmt& stmt);
 
+inline bool is_declaration(const Stmt& stmt) { return stmt.as<Let>() != nullptr || stmt.as<Buffer>() != nullptr; }
+
 int64_t size_of(const Block& block);
+// Throws Error past limits::kernel_nodes.
+void check_code_size(int64_t nodes, Location where = {});
 
 // The operators that a compound store may use.
 inline constexpr std::array update_ops = {Op::Add,   Op::Sub,    Op::Mul, Op::Div, Op::BitAnd,

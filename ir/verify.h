@@ -7,4 +7,11 @@ namespace nestsmith {
 // Checks scopes, unique names, types, ranks, roles and limits. Throws Error at the first statement that is wrong.
 void verify(const Kernel& kernel);
 
+// Parts of that check, for callers that can say better where the mistake is.
+void verify_sizes(const KernelData& kernel);
+void verify_sizes_only(const KernelData& kernel, const Expr& expr, std::string_view what);
+void verify_name(Name name);
+void verify_rank(const Buffer& buffer);
+void verify_vector_width(int64_t lanes);
+
 }  // namespace nestsmith
