@@ -40,8 +40,10 @@ class KernelBuilder {
   // As in text, a local name that is reused gets a suffix.
   Array tmp(std::string_view name, Type type, Exprs dims = {});
   Expr let(std::string_view name, Expr value);
-  void loop(std::string_view var, Expr lo, Expr hi, const std::function<void(const Expr&)>& body, Marks marks = {});
-  void branch(Expr condition, const std::function<void()>& then_body, const std::function<void()>& else_body = {});
+  void loop(std::string_view var, Expr lo, Expr hi, const std::function<void(const Expr&)>& body,
+            Marks marks = {});
+  void branch(Expr condition, const std::function<void()>& then_body,
+              const std::function<void()>& else_body = {});
   void store(const Expr& cell, Expr value, std::string_view label = {});
   void update(const Expr& cell, std::optional<Op> op, Expr value, std::string_view label = {});
 

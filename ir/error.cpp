@@ -77,7 +77,8 @@ std::string Source::describe(Location where, std::string_view message) const {
   std::ranges::replace_if(shown, [](char c) { return (c < ' ' || c > '~') && c != '\t'; }, '?');
   std::string caret = shown.substr(0, column - start);
   std::ranges::replace_if(caret, [](char c) { return c != '\t'; }, ' ');
-  return fmt::format("{}:{}:{}: error: {}\n  {}\n  {}^", name, where.line, where.column, message, shown, caret);
+  return fmt::format("{}:{}:{}: error: {}\n  {}\n  {}^", name, where.line, where.column, message, shown,
+                     caret);
 }
 
 std::string suggestion(std::string_view word, std::span<const std::string_view> candidates) {

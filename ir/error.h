@@ -18,7 +18,8 @@ struct Location {
 // Bad input. A fault in Nestsmith itself is a std::logic_error.
 class Error : public std::runtime_error {
  public:
-  explicit Error(const std::string& message, Location where = {}) : std::runtime_error(message), where(where) {}
+  explicit Error(const std::string& message, Location where = {})
+      : std::runtime_error(message), where(where) {}
   Location where;
 };
 

@@ -203,7 +203,9 @@ Expr load(Name buffer, Type element, Exprs indices) {
   return make_expr(Load{buffer, std::move(indices)}, loaded(element));
 }
 
-Expr call(Name function, Type result, Exprs args) { return make_expr(Call{function, std::move(args)}, result); }
+Expr call(Name function, Type result, Exprs args) {
+  return make_expr(Call{function, std::move(args)}, result);
+}
 
 Expr operation(Op op, Exprs args) {
   if (op == Op::Cast) throw Error("a cast needs a type: use cast()");
@@ -220,16 +222,19 @@ Expr operation(Op op, Exprs args) {
 }
 
 Expr cast(Type type, Expr value) {
-  if (is_narrow(type)) throw Error(fmt::format("{} exists only in memory: a store truncates to it", name_of(type)));
+  if (is_narrow(type))
+    throw Error(fmt::format("{} exists only in memory: a store truncates to it", name_of(type)));
   if (type == value.type()) return value;
   if (type == Type::Bool) throw Error("there is no cast to bool; compare with zero");
-  if (const auto* literal = value.as<Const>()) return constant(type, convert(literal->value, value.type(), type));
+  if (const auto* literal = value.as<Const>())
+    return constant(type, convert(literal->value, value.type(), type));
   return make_expr(Apply{Op::Cast, {std::move(value)}}, type);
 }
 
 Expr as_index(Expr value) {
   if (!is_integer(value.type())) {
-    throw Error(fmt::format("a subscript, bound or dimension must be an integer, not {}", name_of(value.type())));
+    throw Error(
+        fmt::format("a subscript, bound or dimension must be an integer, not {}", name_of(value.type())));
   }
   return cast(Type::I64, std::move(value));
 }

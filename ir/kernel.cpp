@@ -15,7 +15,9 @@ const Item* find_named(const std::vector<Item>& items, Name name) {
 
 uint64_t kernel_hash(const KernelData& kernel) {
   uint64_t hash = kernel.name.hash();
-  const auto absorb = [&](auto... values) { ((hash = hash_combine(hash, static_cast<uint64_t>(values))), ...); };
+  const auto absorb = [&](auto... values) {
+    ((hash = hash_combine(hash, static_cast<uint64_t>(values))), ...);
+  };
   absorb(kernel.relaxed, kernel.without.to_ulong());
   for (const Size& size : kernel.sizes) absorb(size.name.hash(), size.value);
   for (const Expr& assumption : kernel.assumptions) absorb(assumption->hash);
@@ -38,7 +40,8 @@ Scalar scalar_at_sizes(const KernelData& kernel, const Expr& expr) {
   }
   const auto wide = [&](const Expr& operand) -> __int128_t { return value_at_sizes(kernel, operand); };
   const auto fitted = [&](__int128_t value) {
-    if (value != static_cast<int64_t>(value)) throw Error(fmt::format("{} overflows i64 at these sizes", expr));
+    if (value != static_cast<int64_t>(value))
+      throw Error(fmt::format("{} overflows i64 at these sizes", expr));
     return Scalar::of(static_cast<int64_t>(value));
   };
   if (const auto* sum = expr.as<Linear>()) {

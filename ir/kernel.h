@@ -38,8 +38,9 @@ enum class Stage : uint8_t {
   RegisterAllocation,     // values stay in registers from one statement to the next
 };
 
-inline constexpr std::array<std::string_view, 5> stage_names = {
-    "strength_reduction", "value_numbering", "tmp_promotion", "instruction_scheduling", "register_allocation"};
+inline constexpr std::array<std::string_view, 5> stage_names = {"strength_reduction", "value_numbering",
+                                                                "tmp_promotion", "instruction_scheduling",
+                                                                "register_allocation"};
 
 struct KernelData {
   Name name;

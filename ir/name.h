@@ -13,7 +13,9 @@ class Name {
   Name() = default;
   explicit Name(std::string_view text);
 
-  [[nodiscard]] std::string_view text() const { return entry_ != nullptr ? entry_->text : std::string_view(); }
+  [[nodiscard]] std::string_view text() const {
+    return entry_ != nullptr ? entry_->text : std::string_view();
+  }
   [[nodiscard]] std::string str() const { return std::string(text()); }
   [[nodiscard]] bool empty() const { return entry_ == nullptr; }
   // Depends on the text alone.

@@ -115,7 +115,9 @@ Stmt statement(StmtKind kind, Location where = {});
 // The name of a loop, `let` or `tmp`, or a store's label; empty for an `if`.
 Name name_of(const Stmt& stmt);
 
-inline bool is_declaration(const Stmt& stmt) { return stmt.as<Let>() != nullptr || stmt.as<Buffer>() != nullptr; }
+inline bool is_declaration(const Stmt& stmt) {
+  return stmt.as<Let>() != nullptr || stmt.as<Buffer>() != nullptr;
+}
 
 int64_t size_of(const Block& block);
 // Throws Error past limits::kernel_nodes.

@@ -69,18 +69,19 @@ Stmt map_parts(const Stmt& stmt, const ExprMap& on_expr, const BlockMap& on_bloc
     return mapped;
   };
   StmtKind kind = std::visit(
-      Overloaded{[&](const Loop& loop) -> StmtKind {
-                   return Loop{loop.var, expr(loop.lo), expr(loop.hi), block(loop.body), loop.marks, loop.unproven};
-                 },
-                 [&](const If& branch) -> StmtKind {
-                   return If{expr(branch.condition), block(branch.then_body), block(branch.else_body),
-                             branch.likelihood};
-                 },
-                 [&](const Store& store) -> StmtKind {
-                   return Store{store.label, store.buffer, exprs(store.indices), expr(store.value), store.update};
-                 },
-                 [&](const Let& let) -> StmtKind { return Let{let.name, expr(let.value)}; },
-                 [&](const Buffer& tmp) -> StmtKind { return Buffer{tmp.name, tmp.type, exprs(tmp.dims)}; }},
+      Overloaded{
+          [&](const Loop& loop) -> StmtKind {
+            return Loop{loop.var, expr(loop.lo), expr(loop.hi), block(loop.body), loop.marks, loop.unproven};
+          },
+          [&](const If& branch) -> StmtKind {
+            return If{expr(branch.condition), block(branch.then_body), block(branch.else_body),
+                      branch.likelihood};
+          },
+          [&](const Store& store) -> StmtKind {
+            return Store{store.label, store.buffer, exprs(store.indices), expr(store.value), store.update};
+          },
+          [&](const Let& let) -> StmtKind { return Let{let.name, expr(let.value)}; },
+          [&](const Buffer& tmp) -> StmtKind { return Buffer{tmp.name, tmp.type, exprs(tmp.dims)}; }},
       stmt->kind);
   return changed ? statement(std::move(kind), stmt->where) : stmt;
 }
@@ -102,7 +103,8 @@ Expr substitute(const Expr& expr, std::span<const Binding> bindings) {
 
 Block substitute(const Block& block, std::span<const Binding> bindings) {
   const uint64_t filter = filter_of(bindings);
-  return map_exprs(block, [&](const Expr& expr) { return substitute_filtered(expr, bindings, filter); }, filter);
+  return map_exprs(
+      block, [&](const Expr& expr) { return substitute_filtered(expr, bindings, filter); }, filter);
 }
 
 Expr substitute(const Expr& expr, Name name, const Expr& value) {

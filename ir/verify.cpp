@@ -132,8 +132,8 @@ class Verifier {
       for_each_expr(stmt, [&](const Expr& expr) { check_expr(expr); });
       std::visit(Overloaded{[&](const Loop& loop) { check_loop(loop); },
                             [&](const If& branch) {
-                              require(branch.condition.type() == Type::Bool, "a condition must be bool, not {}",
-                                      name_of(branch.condition.type()));
+                              require(branch.condition.type() == Type::Bool,
+                                      "a condition must be bool, not {}", name_of(branch.condition.type()));
                               check_block(branch.then_body);
                               check_block(branch.else_body);
                             },
@@ -167,8 +167,8 @@ void verify(const Kernel& kernel) {
 void verify_sizes(const KernelData& kernel) {
   for (const Size& size : kernel.sizes) {
     if (size.value < 1 || size.value > limits::size_value) {
-      throw Error(fmt::format("size {} must be from 1 to the limit of {}, not {}", size.name, limits::size_value,
-                              size.value));
+      throw Error(fmt::format("size {} must be from 1 to the limit of {}, not {}", size.name,
+                              limits::size_value, size.value));
     }
   }
   if (const Expr* broken = broken_assumption(kernel)) {
@@ -197,8 +197,8 @@ void verify_rank(const Buffer& buffer) {
 
 void verify_vector_width(int64_t lanes) {
   if (lanes < 2 || lanes > limits::vector_width || !std::has_single_bit(static_cast<uint64_t>(lanes))) {
-    throw Error(
-        fmt::format("a vector width must be a power of two from 2 to {}, not {}", limits::vector_width, lanes));
+    throw Error(fmt::format("a vector width must be a power of two from 2 to {}, not {}",
+                            limits::vector_width, lanes));
   }
 }
 

@@ -4,7 +4,8 @@
 
 namespace nestsmith {
 
-// Checks scopes, unique names, types, ranks, roles and limits. Throws Error at the first statement that is wrong.
+// Checks scopes, unique names, types, ranks, roles and limits. Throws Error at the first statement that is
+// wrong.
 void verify(const Kernel& kernel);
 
 // Parts of that check, for callers that can say better where the mistake is.

@@ -24,7 +24,9 @@ struct Site {
   }
 
   [[nodiscard]] std::span<const Site> inside() const { return {this + 1, descendants}; }
-  [[nodiscard]] bool encloses(const Site& other) const { return &other > this && &other <= this + descendants; }
+  [[nodiscard]] bool encloses(const Site& other) const {
+    return &other > this && &other <= this + descendants;
+  }
   // The nearest loop around it, or null.
   [[nodiscard]] const Site* enclosing_loop() const;
   // The following statement of its block, or null.
@@ -67,7 +69,8 @@ class Outline {
   Kernel kernel_;
   std::vector<Site> sites_;
   Sites loops_;
-  mutable std::vector<std::optional<Scope>> scopes_;  // one for each site and one for the top, filled on demand
+  mutable std::vector<std::optional<Scope>>
+      scopes_;  // one for each site and one for the top, filled on demand
 };
 
 }  // namespace nestsmith

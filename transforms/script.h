@@ -23,7 +23,8 @@ struct ScriptResult {
 };
 
 // Throws Error, with a complete message and before any step runs, if the script cannot be read.
-ScriptResult run_script(const Kernel& kernel, const Source& script, const StepList& steps = StepList::builtin());
+ScriptResult run_script(const Kernel& kernel, const Source& script,
+                        const StepList& steps = StepList::builtin());
 
 // The kernel after the script. Throws Error if a step is refused.
 Kernel transform(const Kernel& kernel, std::string_view script);

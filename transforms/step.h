@@ -50,7 +50,8 @@ struct StepKind {
 
   // "split L by N [into O I] [tail cut|mask|bound]"
   [[nodiscard]] std::string usage() const;
-  // The step with random arguments that suit the kernel's shape, or null if there are none. It may yet be refused.
+  // The step with random arguments that suit the kernel's shape, or null if there are none. It may yet be
+  // refused.
   [[nodiscard]] std::unique_ptr<Step> draw(const Outline& outline, Random& random) const;
 };
 
@@ -75,7 +76,8 @@ class DefinedStep final : public Step {
 
 template <class Definition>
 StepKind define() {
-  return {Definition::info, []() -> std::unique_ptr<Step> { return std::make_unique<DefinedStep<Definition>>(); }};
+  return {Definition::info,
+          []() -> std::unique_ptr<Step> { return std::make_unique<DefinedStep<Definition>>(); }};
 }
 
 }  // namespace nestsmith

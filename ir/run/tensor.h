@@ -40,8 +40,8 @@ using Arguments = std::vector<Tensor>;
 
 std::vector<void*> pointers_to(Arguments& arguments);
 
-// Seeded values for `in` and `inout`, with integers that serve as subscripts or bounds drawn in range, and zeros
-// for `out`.
+// Seeded values for `in` and `inout`, with integers that serve as subscripts or bounds drawn in range, and
+// zeros for `out`.
 Arguments seeded_arguments(const Kernel& kernel, uint64_t seed);
 
 // The first of `cells` cells whose bits differ, with all NaNs counted as equal.

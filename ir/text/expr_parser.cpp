@@ -10,7 +10,8 @@ namespace {
 
 const OpInfo* find_op(std::string_view text, bool (*wanted)(const OpInfo&)) {
   const auto ops = all_ops();
-  const auto found = std::ranges::find_if(ops, [&](const OpInfo& op) { return wanted(op) && op.text == text; });
+  const auto found =
+      std::ranges::find_if(ops, [&](const OpInfo& op) { return wanted(op) && op.text == text; });
   return found == ops.end() ? nullptr : &*found;
 }
 
@@ -36,7 +37,8 @@ Expr literal_of(const Token& token, bool negative, Type type) {
     const auto bits = read_number<uint64_t>(token, token.text.substr(2), type, 16);
     return with_sign(integer(static_cast<int64_t>(bits), type));
   }
-  if (type == Type::F32) return with_sign(constant(type, Scalar::of(read_number<float>(token, token.text, type))));
+  if (type == Type::F32)
+    return with_sign(constant(type, Scalar::of(read_number<float>(token, token.text, type))));
   if (type == Type::F64) return with_sign(real(read_number<double>(token, token.text, type)));
   const std::string digits = (negative ? "-" : "") + std::string(token.text);
   return integer(type == Type::I32 ? read_number<int32_t>(token, digits, type)
@@ -105,9 +107,11 @@ Expr ExprParser::value_of(Type type, std::string_view what) {
   const Location where = tokens_.peek().where;
   Expr result = expression().resolve(type);
   if (result.type() != type) {
-    const std::string fix = type == Type::Bool ? "compare it" : fmt::format("cast it with {}(...)", name_of(type));
-    throw Error(fmt::format("{} needs {}, but this is {}; {}", what, name_of(type), name_of(result.type()), fix),
-                where);
+    const std::string fix =
+        type == Type::Bool ? "compare it" : fmt::format("cast it with {}(...)", name_of(type));
+    throw Error(
+        fmt::format("{} needs {}, but this is {}; {}", what, name_of(type), name_of(result.type()), fix),
+        where);
   }
   return result;
 }
@@ -183,7 +187,8 @@ ExprParser::Operand ExprParser::primary() {
   const Symbol& symbol = symbols_.resolve(token);
   if (symbol.kind == Symbol::Kind::Buffer) {
     const Buffer& buffer = symbol.buffer;
-    return {&token, located(token.where, [&] { return load(buffer.name, buffer.type, subscripts(token, buffer)); })};
+    return {&token,
+            located(token.where, [&] { return load(buffer.name, buffer.type, subscripts(token, buffer)); })};
   }
   if (tokens_.at("[")) throw Error(token.description() + " is not an array", token.where);
   return {&token, symbol.value};
@@ -197,8 +202,9 @@ ExprParser::Operand ExprParser::invocation(const Token& name) {
   const OpInfo* op = find_op(name.text, is_called);
   const size_t arity = op != nullptr ? op->arity : 1;
   if (args.size() != arity) {
-    throw Error(fmt::format("{} takes {} argument{}, not {}", name.text, arity, arity == 1 ? "" : "s", args.size()),
-                name.where);
+    throw Error(
+        fmt::format("{} takes {} argument{}, not {}", name.text, arity, arity == 1 ? "" : "s", args.size()),
+        name.where);
   }
   if (op != nullptr) return Operand::combine_all(name, op->op, std::move(args));
 

@@ -9,14 +9,17 @@ namespace nestsmith {
 namespace {
 
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
-constexpr bool is_hex_digit(char c) { return is_digit(c) || (c >= 'a' && c <= 'f') || (c >= 'A' && c <= 'F'); }
+constexpr bool is_hex_digit(char c) {
+  return is_digit(c) || (c >= 'a' && c <= 'f') || (c >= 'A' && c <= 'F');
+}
 constexpr bool is_word_char(char c) {
   return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || is_digit(c);
 }
 
 // Longer symbols come before their prefixes.
-constexpr auto long_symbols = std::to_array<std::string_view>(
-    {">>>", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "+=", "-=", "*=", "/=", "&=", "|=", "^=", "->", ".."});
+constexpr auto long_symbols =
+    std::to_array<std::string_view>({">>>", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||",
+                                     "+=", "-=", "*=", "/=", "&=", "|=", "^=", "->", ".."});
 constexpr std::string_view short_symbols = "()[]{},:?=+-*/%&|^<>!~";
 
 class Scanner {
@@ -28,7 +31,8 @@ class Scanner {
     tokens_.reserve(std::min<size_t>(text_.size() / 2, 4096));
     while (at_ < text_.size()) scan_token();
     // The end is placed after the last token, where a caret means something.
-    const auto last = std::find_if(tokens_.rbegin(), tokens_.rend(), [](const Token& t) { return t.text != "\n"; });
+    const auto last =
+        std::find_if(tokens_.rbegin(), tokens_.rend(), [](const Token& t) { return t.text != "\n"; });
     Location end{1, 1};
     if (last != tokens_.rend()) {
       end = {last->where.line, last->where.column + static_cast<uint32_t>(last->text.size())};
@@ -60,7 +64,8 @@ class Scanner {
     } else if (c == '\n') {
       if (open_brackets_ == 0) {
         const Location end = here();
-        tokens_.push_back({Token::Kind::LineEnd, "\n", {end.line, end.column - (char_at(at_ - 1) == '\r' ? 1 : 0)}});
+        tokens_.push_back(
+            {Token::Kind::LineEnd, "\n", {end.line, end.column - (char_at(at_ - 1) == '\r' ? 1 : 0)}});
       }
       ++line_;
       line_start_ = ++at_;
@@ -102,11 +107,13 @@ class Scanner {
       }
     }
     if (c < ' ' || c > '~') {
-      throw Error(fmt::format("unexpected byte 0x{:02X}; outside comments, text must be ASCII (save it as UTF-8)",
-                              static_cast<unsigned char>(c)),
-                  here());
+      throw Error(
+          fmt::format("unexpected byte 0x{:02X}; outside comments, text must be ASCII (save it as UTF-8)",
+                      static_cast<unsigned char>(c)),
+          here());
     }
-    if (short_symbols.find(c) == std::string_view::npos) throw Error(fmt::format("unexpected '{}'", c), here());
+    if (short_symbols.find(c) == std::string_view::npos)
+      throw Error(fmt::format("unexpected '{}'", c), here());
     if (c == '(' || c == '[') ++open_brackets_;
     if ((c == ')' || c == ']') && open_brackets_ > 0) --open_brackets_;
     emit(Token::Kind::Symbol, at_ + 1);
@@ -129,7 +136,9 @@ std::string Token::description() const {
 
 Tokens::Tokens(std::string_view text) : tokens_(Scanner(text).scan()) {}
 
-const Token& Tokens::peek(size_t ahead) const { return tokens_[std::min(position_ + ahead, tokens_.size() - 1)]; }
+const Token& Tokens::peek(size_t ahead) const {
+  return tokens_[std::min(position_ + ahead, tokens_.size() - 1)];
+}
 
 const Token& Tokens::next() {
   const Token& token = peek();
@@ -159,7 +168,8 @@ int64_t Tokens::whole_number(std::string_view what) {
   int64_t value = 0;
   const auto [end, failure] = std::from_chars(token.text.begin(), token.text.end(), value);
   if (token.kind != Token::Kind::Integer || end != token.text.end()) fail_expecting(what);
-  if (failure != std::errc()) throw Error(fmt::format("{} does not fit in i64", token.description()), token.where);
+  if (failure != std::errc())
+    throw Error(fmt::format("{} does not fit in i64", token.description()), token.where);
   next();
   return negative ? -value : value;
 }
@@ -182,7 +192,8 @@ void Tokens::fail_expecting(std::string_view what, std::span<const std::string_v
 }
 
 bool is_identifier(std::string_view text) {
-  return !text.empty() && !is_digit(text[0]) && std::ranges::all_of(text, [](char c) { return is_word_char(c); });
+  return !text.empty() && !is_digit(text[0]) &&
+         std::ranges::all_of(text, [](char c) { return is_word_char(c); });
 }
 
 bool is_literal_word(std::string_view text) {

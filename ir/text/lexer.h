@@ -19,7 +19,8 @@ struct Token {
   [[nodiscard]] std::string description() const;
 };
 
-// Errors carry a Location; the caller adds the file. A `;` is a line end, and line ends in brackets are spaces.
+// Errors carry a Location; the caller adds the file. A `;` is a line end, and line ends in brackets are
+// spaces.
 class Tokens {
  public:
   explicit Tokens(std::string_view text);

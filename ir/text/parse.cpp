@@ -171,8 +171,9 @@ class KernelParser {
   Name claim_local(const Token& token) {
     const Symbol* hidden = symbols_.find(token.text);
     if (hidden != nullptr && hidden->kind != Symbol::Kind::Local) {
-      throw Error(token.description() + " is already a " + (hidden->kind == Symbol::Kind::Size ? "size" : "buffer"),
-                  token.where);
+      throw Error(
+          token.description() + " is already a " + (hidden->kind == Symbol::Kind::Size ? "size" : "buffer"),
+          token.where);
     }
     return names_.claim(Name(token.text));
   }
@@ -201,7 +202,8 @@ class KernelParser {
     Block statements;
     for (tokens_.skip_line_ends(); !tokens_.at("}") && !tokens_.at_end(); tokens_.skip_line_ends()) {
       const Location where = tokens_.peek().where;
-      if (std::optional<StmtKind> kind = next_statement()) statements.push_back(statement(std::move(*kind), where));
+      if (std::optional<StmtKind> kind = next_statement())
+        statements.push_back(statement(std::move(*kind), where));
       const bool after_block = tokens_.all()[tokens_.position() - 1].text == "}";
       if (!tokens_.at_line_end() && !tokens_.at("}") && !after_block) {
         tokens_.fail_expecting("the end of the statement");
@@ -216,7 +218,8 @@ class KernelParser {
   [[nodiscard]] bool at_assignment(size_t ahead) const {
     const std::string_view text = tokens_.peek(ahead).text;
     if (text == "min" || text == "max") return tokens_.at("=", ahead + 1);
-    return text == "=" || (text.size() == 2 && text[1] == '=' && std::string_view("+-*/&|^").find(text[0]) != std::string_view::npos);
+    return text == "=" || (text.size() == 2 && text[1] == '=' &&
+                           std::string_view("+-*/&|^").find(text[0]) != std::string_view::npos);
   }
 
   // Keywords are contextual: a word is one unless it begins a store.
@@ -237,7 +240,8 @@ class KernelParser {
     const Token& word = tokens_.peek();
     const auto* role = std::ranges::find(role_names, word.text);
     if (role == role_names.end() && word.text != "assume") {
-      if (tokens_.peek(1).is_word() && !at_assignment(1)) tokens_.fail_expecting("a statement", statement_words);
+      if (tokens_.peek(1).is_word() && !at_assignment(1))
+        tokens_.fail_expecting("a statement", statement_words);
       if (word.text == "else") throw Error("this 'else' has no 'if'", word.where);
       return store();
     }
@@ -246,8 +250,10 @@ class KernelParser {
     if (role != role_names.end()) {
       data_.arguments.push_back(buffer(static_cast<Role>(role - role_names.begin())));
     } else {
-      data_.assumptions.push_back(of_sizes("an assumption", [&] { return exprs_.value_of(Type::Bool, "assume"); }));
-      located(word.where, [&] { verify_sizes({.sizes = data_.sizes, .assumptions = {data_.assumptions.back()}}); });
+      data_.assumptions.push_back(
+          of_sizes("an assumption", [&] { return exprs_.value_of(Type::Bool, "assume"); }));
+      located(word.where,
+              [&] { verify_sizes({.sizes = data_.sizes, .assumptions = {data_.assumptions.back()}}); });
     }
     return std::nullopt;
   }
@@ -266,7 +272,8 @@ class KernelParser {
     tokens_.expect(":");
     result.type = type(true);
     if (tokens_.accept("[")) {
-      tokens_.list_until("]", [&] { result.dims.push_back(of_sizes("a dimension", [&] { return exprs_.index(); })); });
+      tokens_.list_until(
+          "]", [&] { result.dims.push_back(of_sizes("a dimension", [&] { return exprs_.index(); })); });
     }
     located(token.where, [&] { verify_rank(result); });
     symbols_.push(token.text, {Symbol::Kind::Buffer, {}, result});
@@ -315,7 +322,8 @@ class KernelParser {
 
   If branch() {
     If result;
-    const bool is_value = symbols_.find(tokens_.peek().text) != nullptr || symbols_.functions.contains(tokens_.peek().text);
+    const bool is_value =
+        symbols_.find(tokens_.peek().text) != nullptr || symbols_.functions.contains(tokens_.peek().text);
     if ((tokens_.at("likely") || tokens_.at("unlikely")) && (!is_value || tokens_.peek(1).is_word())) {
       result.likelihood = tokens_.next().text == "likely" ? Likelihood::Likely : Likelihood::Unlikely;
     }
@@ -347,7 +355,8 @@ class KernelParser {
     const Token& token = tokens_.word("a store after the label");
     const Symbol& symbol = symbols_.resolve(token);
     if (symbol.kind != Symbol::Kind::Buffer) {
-      throw Error(token.description() + " is immutable; only a tmp or an argument can be stored to", token.where);
+      throw Error(token.description() + " is immutable; only a tmp or an argument can be stored to",
+                  token.where);
     }
     result.buffer = symbol.buffer.name;
     result.indices = exprs_.subscripts(token, symbol.buffer);

@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <ostream>
+#include <utility>
 
 namespace nestsmith {
 namespace {
@@ -171,12 +172,14 @@ class Printer {
       const bool bare = std::abs(term.factor) == 1 && !(leads && term.factor < 0);
       typed(term.atom, bare ? product : call_precedence);
     }
-    if (!constant_first && sum.constant != 0) write(" {} {}", sum.constant < 0 ? '-' : '+', std::abs(sum.constant));
+    if (!constant_first && sum.constant != 0)
+      write(" {} {}", sum.constant < 0 ? '-' : '+', std::abs(sum.constant));
   }
 
   void function(const Function& function) {
     write("fn {}(", function.name);
-    between_commas(function.parameters, [&](const Parameter& p) { write("{}: {}", p.name, name_of(p.type)); });
+    between_commas(function.parameters,
+                   [&](const Parameter& p) { write("{}: {}", p.name, name_of(p.type)); });
     write(") -> {}{}{} = ", name_of(function.body.type()), function.movable ? " movable" : "",
           function.iterative ? " iterative" : "");
     typed(function.body);
@@ -211,7 +214,8 @@ class Printer {
     braced(branch.then_body);
     if (branch.else_body.empty()) return;
     text += " else";
-    if (const auto* chained = branch.else_body[0].as<If>(); chained != nullptr && branch.else_body.size() == 1) {
+    if (const auto* chained = branch.else_body[0].as<If>();
+        chained != nullptr && branch.else_body.size() == 1) {
       text += ' ';
       print(*chained);
     } else {

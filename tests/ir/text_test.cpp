@@ -80,13 +80,16 @@ TEST(Text, LiteralsTakeTheirTypeFromContext) {
 }
 
 TEST(Text, ReusedNamesGetSuffixes) {
-  EXPECT_EQ(reprinted("for i in 0..1 {}; for i in 0..2 { A[i] = 0 }; for i_2 in 0..3 { s0: A[0] = 1 }"),
-            "for i in 0..1 {\n}\nfor i_3 in 0..2 {\n  s0_2: A[i_3] = 0\n}\nfor i_2 in 0..3 {\n  s0: A[0] = 1\n}\n");
+  EXPECT_EQ(
+      reprinted("for i in 0..1 {}; for i in 0..2 { A[i] = 0 }; for i_2 in 0..3 { s0: A[0] = 1 }"),
+      "for i in 0..1 {\n}\nfor i_3 in 0..2 {\n  s0_2: A[i_3] = 0\n}\nfor i_2 in 0..3 {\n  s0: A[0] = 1\n}\n");
 }
 
 TEST(Text, HowAFileWasSavedChangesNothing) {
-  EXPECT_EQ(parse_kernel("\xEF\xBB\xBF# caf\xC3\xA9\r\nkernel k(N = 4)\r\n{\r\n\tin X: f32[N]; inout A: i32[\r\nN]\r\n}"),
-            parse_kernel(in_kernel("")));
+  EXPECT_EQ(
+      parse_kernel(
+          "\xEF\xBB\xBF# caf\xC3\xA9\r\nkernel k(N = 4)\r\n{\r\n\tin X: f32[N]; inout A: i32[\r\nN]\r\n}"),
+      parse_kernel(in_kernel("")));
 }
 
 TEST(Text, ErrorsShowThePlaceAndANearName) {
