@@ -1,7 +1,7 @@
 #pragma once
 // The text form. Parsing what is printed gives the same kernel.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nestsmith/ir/kernel.h>
 
 #include <iosfwd>
