@@ -12,3 +12,4 @@ function(nestsmith_tests folder)
 endfunction()
 
 nestsmith_tests(ir nestsmith::ir)
+nestsmith_tests(kernels nestsmith::kernels)
