@@ -13,3 +13,7 @@ endfunction()
 
 nestsmith_tests(ir nestsmith::ir)
 nestsmith_tests(kernels nestsmith::kernels)
+
+nestsmith_tests(cli nestsmith::all nlohmann_json::nlohmann_json)
+add_dependencies(cli_tests nestsmith)
+target_compile_definitions(cli_tests PRIVATE NESTSMITH_PROGRAM_FOLDER="$<TARGET_FILE_DIR:nestsmith>")
