@@ -1,0 +1,12 @@
+#pragma once
+// Random kernels.
+
+#include <nestsmith/ir/kernel.h>
+
+namespace nestsmith {
+
+// A valid kernel that ends within a few thousand statement executions, and that faults at no allowed size on
+// seeded_arguments(). A seed gives the same kernel on every machine.
+Kernel generate_kernel(uint64_t seed);
+
+}  // namespace nestsmith

@@ -1,0 +1,49 @@
+#pragma once
+// Random sequences of steps.
+
+#include <nestsmith/transforms/script.h>
+
+namespace nestsmith {
+
+constexpr int default_max_steps = 20;
+
+// A step gave a kernel that the verifier rejects.
+class InvalidResult : public std::logic_error {
+ public:
+  using std::logic_error::logic_error;
+};
+
+// Throws InvalidResult, which names the step.
+void verify_result(const Applied& applied);
+
+struct StepCount {
+  uint64_t applied = 0;
+  uint64_t refused = 0;
+};
+
+class Sampler {
+ public:
+  // Told of each step just before it is tried, with the steps that were kept so far.
+  using Listener = std::function<void(const History&, Step&)>;
+
+  // The list must outlive the sampler.
+  explicit Sampler(const StepList& steps, int max_steps = default_max_steps);
+
+  // From 1 to `max_steps` steps that each changed the kernel, or fewer where few apply. A step that grows the
+  // kernel to many times its size is left out. Each result is verified.
+  History sample(const Kernel& kernel, Random random, const Listener& listener = {});
+
+  // Of the latest sequence, in the order of the list.
+  [[nodiscard]] std::span<const StepCount> counts() const { return counts_; }
+
+ private:
+  const StepList* steps_;
+  int max_steps_;
+  std::vector<StepCount> counts_;
+};
+
+// One random sequence, which the kernel, the seed and the list determine.
+History randomize(const Kernel& kernel, uint64_t seed, int max_steps = default_max_steps,
+                  const StepList& steps = StepList::builtin());
+
+}  // namespace nestsmith
