@@ -46,6 +46,8 @@ std::string_view line_of(std::string_view text, uint32_t line) {
 
 Source Source::read(const std::string& path) {
   const bool piped = path == "-";
+  if (piped && std::feof(stdin) != 0)
+    throw Error("'-' is given twice, but standard input can be read only once");
   const auto close = [](std::FILE* file) { static_cast<void>(std::fclose(file)); };
   const std::unique_ptr<std::FILE, decltype(close)> opened(piped ? nullptr : std::fopen(path.c_str(), "rb"));
   std::FILE* file = piped ? stdin : opened.get();
