@@ -14,7 +14,7 @@
 
 namespace nestsmith {
 
-static void PrintTo(const BuiltinKernel& builtin, std::ostream* out) { *out << builtin.name; }
+inline void PrintTo(const BuiltinKernel& builtin, std::ostream* out) { *out << builtin.name; }
 
 namespace {
 
