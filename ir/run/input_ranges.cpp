@@ -1,0 +1,110 @@
+// The search: interval arithmetic says how far given ranges of the inputs could carry subscripts out of
+// bounds. Each range starts as the point that does least harm, and then grows for as long as the harm does
+// not.
+
+#include <nestsmith/ir/run/cell.h>
+#include <nestsmith/ir/run/input_ranges.h>
+#include <nestsmith/ir/run/reach.h>
+
+namespace nestsmith {
+namespace {
+
+// A range moves by multiples of `step`, within `limit`.
+struct Freedom {
+  size_t argument;
+  ValueRange limit;
+  double step;
+};
+
+Freedom freedom_of(size_t argument, Type type, double largest_extent) {
+  if (is_float(type)) return {argument, {-1, 1}, 1.0 / 16};
+  const double wide = std::max(largest_extent, 100.0);
+  return with_cell_type(type, [&](auto tag) {
+    using Limits = std::numeric_limits<CellOf<tag()>>;
+    const auto lowest = static_cast<double>(Limits::lowest());
+    const auto highest = static_cast<double>(Limits::max());
+    const double reach = is_narrow(type) ? highest + 1 : wide;
+    return Freedom{argument, {std::max(lowest, -reach), std::min(highest, reach)}, 1};
+  });
+}
+
+class RangeSearch {
+ public:
+  explicit RangeSearch(Reach& reach, size_t arguments)
+      : reach_(reach), ranges_(arguments), harm_(reach.harm(ranges_)) {}
+
+  void place(const Freedom& freedom) {
+    for (double stride = widest_stride(freedom); stride >= freedom.step && harm_ > 0; stride /= 2) {
+      for (const double move : {stride, -stride}) attempt(freedom, {move, move}, std::less<>());
+    }
+  }
+
+  // All ranges try each stride in turn, so that those which share a subscript share its room.
+  void widen(std::span<const Freedom> freedoms, ValueRange direction) {
+    double widest = 0;
+    for (const Freedom& freedom : freedoms) widest = std::max(widest, widest_stride(freedom));
+    const auto attempt_all = [&](double stride) {
+      bool moved = false;
+      for (const Freedom& freedom : freedoms) {
+        const ValueRange move{direction.lo * stride, direction.hi * stride};
+        if (stride >= freedom.step) moved |= attempt(freedom, move, std::less_equal<>());
+      }
+      return moved;
+    };
+    double stride = 1.0 / 16;
+    while (stride < widest && (attempt_all(stride) || stride < 1)) stride *= 2;
+    for (; stride >= 1.0 / 16; stride /= 2) attempt_all(stride);
+  }
+
+  [[nodiscard]] ValueRange range(size_t argument) const { return ranges_[argument]; }
+
+ private:
+  static double widest_stride(const Freedom& freedom) {
+    return static_cast<double>(std::bit_ceil(static_cast<uint64_t>(freedom.limit.hi)));
+  }
+
+  template <class Accept>
+  bool attempt(const Freedom& freedom, ValueRange move, const Accept& accept) {
+    ValueRange& range = ranges_[freedom.argument];
+    const ValueRange before = range;
+    const ValueRange after{range.lo + move.lo, range.hi + move.hi};
+    if (after.lo < freedom.limit.lo || after.hi > freedom.limit.hi) return false;
+    range = after;
+    const double harm = reach_.harm(ranges_);
+    const bool accepted = accept(harm, harm_);
+    if (accepted) {
+      harm_ = harm;
+    } else {
+      range = before;
+    }
+    return accepted;
+  }
+
+  Reach& reach_;
+  std::vector<ValueRange> ranges_;
+  double harm_;
+};
+
+}  // namespace
+
+std::vector<std::optional<ValueRange>> input_ranges(const Kernel& kernel) {
+  std::vector<std::optional<ValueRange>> result(kernel->arguments.size());
+  Reach reach(kernel);
+  std::vector<Freedom> freedoms;
+  for (size_t i = 0; i < result.size(); ++i) {
+    const Buffer& argument = kernel->arguments[i];
+    if (argument.role != Role::Out && reach.steers(argument.name)) {
+      freedoms.push_back(freedom_of(i, argument.type, reach.largest_extent()));
+    }
+  }
+  if (freedoms.empty()) return result;
+
+  RangeSearch search(reach, result.size());
+  for (const Freedom& freedom : freedoms) search.place(freedom);
+  search.widen(freedoms, {0, 1});
+  search.widen(freedoms, {-1, 0});
+  for (const Freedom& freedom : freedoms) result[freedom.argument] = search.range(freedom.argument);
+  return result;
+}
+
+}  // namespace nestsmith
