@@ -33,6 +33,15 @@ class RangeSearch {
   explicit RangeSearch(Reach& reach, size_t arguments)
       : reach_(reach), ranges_(arguments), harm_(reach.harm(ranges_)) {}
 
+  // Where every subscript is clamped or wrapped, any value will do, and there is nothing to search for.
+  bool open_fully(std::span<const Freedom> freedoms) {
+    std::vector<ValueRange> open = ranges_;
+    for (const Freedom& freedom : freedoms) open[freedom.argument] = freedom.limit;
+    if (reach_.harm(open) > 0) return false;
+    ranges_ = std::move(open);
+    return true;
+  }
+
   void place(const Freedom& freedom) {
     for (double stride = widest_stride(freedom); stride >= freedom.step && harm_ > 0; stride /= 2) {
       for (const double move : {stride, -stride}) attempt(freedom, {move, move}, std::less<>());
@@ -100,9 +109,11 @@ std::vector<std::optional<ValueRange>> input_ranges(const Kernel& kernel) {
   if (freedoms.empty()) return result;
 
   RangeSearch search(reach, result.size());
-  for (const Freedom& freedom : freedoms) search.place(freedom);
-  search.widen(freedoms, {0, 1});
-  search.widen(freedoms, {-1, 0});
+  if (!search.open_fully(freedoms)) {
+    for (const Freedom& freedom : freedoms) search.place(freedom);
+    search.widen(freedoms, {0, 1});
+    search.widen(freedoms, {-1, 0});
+  }
   for (const Freedom& freedom : freedoms) result[freedom.argument] = search.range(freedom.argument);
   return result;
 }
