@@ -1,0 +1,29 @@
+#pragma once
+// One way to run a kernel on any back end.
+
+#include <nestsmith/ir/kernel.h>
+#include <nestsmith/ir/run/fault.h>
+
+namespace nestsmith {
+
+enum class Backend : uint8_t { Reference, Native, C };
+
+inline constexpr std::array<std::string_view, 3> backend_names = {"reference", "native", "c"};
+
+constexpr std::string_view name_of(Backend backend) { return backend_names[static_cast<size_t>(backend)]; }
+// Throws Error, which suggests a near name, if there is none.
+Backend backend_named(std::string_view name);
+
+struct RunOptions {
+  // The most threads that `parallel` loops may use. The interpreter always uses one.
+  int threads = 1;
+};
+
+// Runs a kernel at the sizes that it had when it was prepared. After a fault, the outputs are unspecified.
+using PreparedKernel = std::function<std::optional<Fault>(Pointers arguments)>;
+
+// Does any compiling. On a processor without AVX2, Native goes through C. Throws Error if the kernel is past
+// a limit, or if the C compiler fails.
+PreparedKernel prepare(const Kernel& kernel, Backend backend, const RunOptions& options = {});
+
+}  // namespace nestsmith
