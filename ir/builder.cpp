@@ -1,3 +1,4 @@
+#include <nestsmith/ir/analysis/marks.h>
 #include <nestsmith/ir/builder.h>
 #include <nestsmith/ir/verify.h>
 
@@ -70,9 +71,9 @@ void KernelBuilder::update(const Expr& cell, std::optional<Op> op, Expr value, s
 }
 
 Kernel KernelBuilder::build() const {
-  Kernel kernel(data_);
+  const Kernel kernel(data_);
   verify(kernel);
-  return kernel;
+  return settle_marks(kernel);
 }
 
 }  // namespace nestsmith

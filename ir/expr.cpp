@@ -50,12 +50,8 @@ Expr make_expr(ExprKind kind, Type type) {
                           }
                         }},
              node->kind);
-  if (node->depth > limits::expression_depth) {
-    throw Error(fmt::format("an expression is nested deeper than the limit of {}", limits::expression_depth));
-  }
-  if (size > limits::kernel_nodes) {
-    throw Error(fmt::format("an expression grows past the limit of {} nodes", limits::kernel_nodes));
-  }
+  check_expression_depth(node->depth);
+  check_code_size(size);
   node->size = static_cast<uint32_t>(size);
   node->hash = hash;
   return Expr(std::move(node));

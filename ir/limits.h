@@ -1,7 +1,7 @@
 #pragma once
 // The limits that docs/language.md states. Past one, we refuse at once and name it.
 
-#include <cstdint>
+#include <nestsmith/ir/error.h>
 
 namespace nestsmith::limits {
 
@@ -18,3 +18,12 @@ constexpr int64_t buffer_bytes = int64_t{16} << 30U;
 constexpr int vector_width = 64;
 
 }  // namespace nestsmith::limits
+
+namespace nestsmith {
+
+// Each throws Error past its limit.
+void check_expression_depth(int depth);
+void check_block_depth(int depth, Location where);
+void check_code_size(int64_t nodes, Location where = {});
+
+}  // namespace nestsmith

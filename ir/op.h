@@ -38,6 +38,7 @@ const OpInfo& info(Op op);
 bool accepts(Operands operands, Type type);
 
 constexpr bool is_comparison(Op op) { return op >= Op::Eq && op <= Op::Ge; }
+constexpr bool is_lazy(Op op) { return op >= Op::And && op <= Op::Select; }
 constexpr bool is_builtin_function(Op op) { return op >= Op::Min; }
 // Computed by SLEEF.
 constexpr bool is_library_function(Op op) { return op >= Op::Exp; }

@@ -1,4 +1,3 @@
-#include <fmt/core.h>
 #include <nestsmith/ir/hash.h>
 #include <nestsmith/ir/limits.h>
 #include <nestsmith/ir/traverse.h>
@@ -71,18 +70,10 @@ Stmt statement(StmtKind kind, Location where) {
       node.has_marks |= child->has_marks;
     }
   });
-  if (node.depth > limits::block_depth + 1) {
-    throw Error(fmt::format("blocks are nested deeper than the limit of {}", limits::block_depth), where);
-  }
+  check_block_depth(node.depth - 1, where);
   check_code_size(size, where);
   node.size = static_cast<uint32_t>(size);
   return stmt;
-}
-
-void check_code_size(int64_t nodes, Location where) {
-  if (nodes > limits::kernel_nodes) {
-    throw Error(fmt::format("the code grows past the limit of {} nodes", limits::kernel_nodes), where);
-  }
 }
 
 Name name_of(const Stmt& stmt) {

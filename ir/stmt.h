@@ -120,8 +120,6 @@ inline bool is_declaration(const Stmt& stmt) {
 }
 
 int64_t size_of(const Block& block);
-// Throws Error past limits::kernel_nodes.
-void check_code_size(int64_t nodes, Location where = {});
 
 // The operators that a compound store may use.
 inline constexpr std::array update_ops = {Op::Add,   Op::Sub,    Op::Mul, Op::Div, Op::BitAnd,

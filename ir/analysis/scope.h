@@ -12,6 +12,10 @@ enum class Sizes : uint8_t {
   Current,  // the kernel's current values, as native code needs
 };
 
+// A kernel in which arithmetic on sizes and loop variables overflows in a subscript, a bound or a guard is in
+// error, so steps assume that it does not. Anywhere else it wraps.
+enum class Overflow : uint8_t { Absent, Wraps };
+
 struct Frame;
 
 class Scope {
@@ -21,18 +25,23 @@ class Scope {
 
   [[nodiscard]] Scope inside(const Loop& loop) const;
   [[nodiscard]] Scope inside(Name var, const Expr& lo, const Expr& hi) const;
-  // Under an `if`, or in an arm of `?:`, `&&` or `||`.
-  [[nodiscard]] Scope given(const Expr& condition, bool holds = true) const;
+  // Under an `if`, or, with Overflow::Wraps, in an arm of `?:`, `&&` or `||`.
+  [[nodiscard]] Scope given(const Expr& condition, bool holds = true, Overflow overflow = Overflow::Absent) const;
+  // Where operand `position` of `apply` is evaluated.
+  [[nodiscard]] Scope at_operand(const Apply& apply, size_t position) const;
+  // In a block directly inside `stmt`.
+  [[nodiscard]] Scope inside(const Stmt& stmt, const Block& block) const;
   // After a `let` or a `tmp`. Other statements change nothing.
   [[nodiscard]] Scope after(const Stmt& stmt) const;
 
   // Bounds on an integer or bool expression by interval arithmetic: quick, and not always tight.
   [[nodiscard]] Interval range(const Expr& expr) const;
 
-  // Is the condition true whenever this place is reached? Exact on affine conditions, in which, as in any
-  // subscript, bound or guard, arithmetic on sizes and loop variables is taken not to overflow.
-  [[nodiscard]] bool proves(const Expr& condition) const;
-  [[nodiscard]] bool proves_le(const Expr& a, const Expr& b) const;
+  // Is the condition true whenever this place is reached? Exact on affine conditions.
+  [[nodiscard]] bool proves(const Expr& condition, Overflow overflow = Overflow::Absent) const;
+  [[nodiscard]] bool proves_le(const Expr& a, const Expr& b, Overflow overflow = Overflow::Absent) const;
+  // The value that the condition always has here, if it has one.
+  [[nodiscard]] std::optional<bool> decide(const Expr& condition, Overflow overflow = Overflow::Absent) const;
   [[nodiscard]] bool proves_unreachable() const;
   // Is 0 <= index < extent? This takes nothing about overflow on trust, so a back end may drop its check.
   [[nodiscard]] bool proves_in_bounds(const Expr& index, const Expr& extent) const;

@@ -91,9 +91,8 @@ struct ExprParser::Operand {
       result.needs_float |= arg.needs_float;
       result.depth = std::max(result.depth, arg.depth + 1);
     }
-    // A tree past the limit on depth is resolved at once, so that it is reported and does not grow.
-    const bool waits = !type && !is_comparison(op) && result.depth <= limits::expression_depth;
-    if (waits) return result;
+    located(token.where, [&] { check_expression_depth(result.depth); });
+    if (!type && !is_comparison(op)) return result;
     return {&token, result.resolve(type.value_or(result.default_type()))};
   }
 };
@@ -135,10 +134,7 @@ Exprs ExprParser::subscripts(const Token& name, const Buffer& buffer) {
 
 ExprParser::Operand ExprParser::expression(int lowest_precedence) {
   // Printed text can nest twice for each level of the tree: an operator, then a bracket.
-  if (++depth_ > 2 * limits::expression_depth) {
-    throw Error(fmt::format("an expression is nested deeper than the limit of {}", limits::expression_depth),
-                tokens_.peek().where);
-  }
+  located(tokens_.peek().where, [&] { check_expression_depth(++depth_ / 2); });
   Operand left = unary();
   while (tokens_.peek().kind == Token::Kind::Symbol) {
     const OpInfo* op = find_op(tokens_.peek().text, is_infix);

@@ -1,3 +1,4 @@
+#include <nestsmith/ir/analysis/marks.h>
 #include <nestsmith/ir/name_pool.h>
 #include <nestsmith/ir/text/expr_parser.h>
 #include <nestsmith/ir/text/parse.h>
@@ -32,7 +33,7 @@ class KernelParser {
     if (where.line == 0) tokens_.fail_expecting("a kernel");
     Kernel result(std::move(data_));
     located(where, [&] { verify(result); });
-    return result;
+    return settle_marks(result);
   }
 
  private:
@@ -181,11 +182,7 @@ class KernelParser {
   // Counts one level of blocks, or of `else if`, while it lives.
   class Nesting {
    public:
-    Nesting(int& depth, Location where) : depth_(depth) {
-      if (depth_++ > limits::block_depth) {
-        throw Error(fmt::format("blocks are nested deeper than the limit of {}", limits::block_depth), where);
-      }
-    }
+    Nesting(int& depth, Location where) : depth_(depth) { check_block_depth(depth_++, where); }
     Nesting(const Nesting&) = delete;
     Nesting& operator=(const Nesting&) = delete;
     ~Nesting() { --depth_; }

@@ -1,0 +1,15 @@
+#pragma once
+// What calls do.
+
+#include <nestsmith/ir/kernel.h>
+
+namespace nestsmith {
+
+// Can calling this function lead to a function that calls itself?
+bool may_recurse(const KernelData& kernel, Name function);
+bool may_recurse(const KernelData& kernel, const Expr& expr);
+
+// The callee's body with the arguments in place of its parameters.
+Expr inlined(const KernelData& kernel, const Call& call);
+
+}  // namespace nestsmith

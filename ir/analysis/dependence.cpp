@@ -1,0 +1,181 @@
+#include <nestsmith/ir/analysis/dependence.h>
+#include <nestsmith/ir/text/print.h>
+
+#include <algorithm>
+
+namespace nestsmith {
+namespace {
+
+// After a conflict that is not certain, the search for one that is goes on for this many queries.
+constexpr int queries_for_a_witness = 12;
+
+class PairQuery {
+ public:
+  PairQuery(const Access& first, const Access& second, const Scope& region, const Reordering& reordering, Sizes sizes)
+      : encoder_(region.frame(), sizes), pair_{first, second, encoder_}, region_(region) {
+    encoder_.assume_reached(pair_.first_instance());
+    encoder_.assume_reached(pair_.second_instance());
+    Formula same_cell;
+    const Frame* around = first.scope.frame().find(first.buffer);
+    for (; around != nullptr && around->depth > region.frame().depth; around = around->control) {
+      if (around->kind == Frame::Kind::Loop) same_cell.equal(pair_.at_first(around->name), pair_.at_second(around->name));
+    }
+    for (size_t dim = 0; dim < first.indices->size(); ++dim) {
+      subscripts_.push_back(encoder_.value((*first.indices)[dim], pair_.first_instance()));
+      same_cell.equal(subscripts_.back(), encoder_.value((*second.indices)[dim], pair_.second_instance()));
+    }
+    encoder_.require(std::move(same_cell));
+    encoder_.require(reordering.reverses(pair_));
+  }
+
+  [[nodiscard]] bool is_impossible() const { return encoder_.solve().empty(); }
+
+  // A run that goes out of bounds is in error anyway, so only cells that exist count.
+  std::optional<Conflict> conflict_in_bounds() {
+    const Exprs& dims = pair_.first.scope.buffer(pair_.first.buffer)->dims;
+    for (size_t dim = 0; dim < dims.size(); ++dim) {
+      const Affine extent = encoder_.value(dims[dim], pair_.first_instance());
+      encoder_.require(std::move(Formula().at_most({}, subscripts_[dim]).less(subscripts_[dim], extent)));
+    }
+    std::vector<Affine> sizes;
+    for (const Size& size : region_.kernel()->sizes) sizes.push_back(pair_.at_first(size.name));
+
+    const Solution solution = encoder_.solve();
+    if (solution.empty()) return std::nullopt;
+    Conflict conflict{pair_.first, pair_.second, solution.found() && encoder_.is_real(solution.point)};
+    if (!conflict.certain) return conflict;
+    conflict.first_at = indices(pair_.first_instance(), solution);
+    conflict.second_at = indices(pair_.second_instance(), solution);
+    conflict.sizes = region_.kernel()->sizes;
+    for (size_t i = 0; i < sizes.size(); ++i) conflict.sizes[i].value = static_cast<int64_t>(sizes[i].at(solution.point));
+    return conflict;
+  }
+
+ private:
+  std::vector<Size> indices(Instance at, const Solution& solution) {
+    std::vector<Size> values;
+    for (const Frame* frame = at.frame->nearest_control(); frame != nullptr; frame = frame->control) {
+      if (frame->kind != Frame::Kind::Loop) continue;
+      values.push_back({frame->name, static_cast<int64_t>(encoder_.value(frame->name, at).at(solution.point))});
+    }
+    std::ranges::reverse(values);
+    return values;
+  }
+
+  Encoder encoder_;
+  AccessPair pair_;
+  const Scope& region_;
+  std::vector<Affine> subscripts_;
+};
+
+std::optional<Conflict> conflict_between(const Access& first, const Access& second, const Scope& region,
+                                         const Reordering& reordering) {
+  PairQuery general(first, second, region, reordering, Sizes::Any);
+  if (general.is_impossible()) return std::nullopt;
+  // A witness at the sizes that the user has in mind is the easiest to follow.
+  if (!region.kernel()->sizes.empty()) {
+    std::optional<Conflict> here = PairQuery(first, second, region, reordering, Sizes::Current).conflict_in_bounds();
+    if (here && here->certain) return here;
+  }
+  return general.conflict_in_bounds();
+}
+
+bool may_conflict(const Access& first, const Access& second, const Reordering& reordering) {
+  if (!first.writes && !second.writes) return false;
+  const std::optional<Op> a = first.update();
+  const std::optional<Op> b = second.update();
+  return !reordering.reductions_commute || !a || !b ||
+         !updates_commute(*a, *b, first.scope.buffer(first.buffer)->type, first.scope.kernel()->relaxed);
+}
+
+std::string actor_of(const Access& access) {
+  const Stmt& stmt = *access.stmt;
+  if (const auto* branch = stmt.as<If>()) return fmt::format("'if {}'", branch->condition);
+  if (stmt.as<Loop>() != nullptr) return fmt::format("a bound of loop {}", name_of(stmt));
+  return fmt::format("{}{}", stmt.as<Let>() != nullptr ? "let " : "", name_of(stmt));
+}
+
+std::string_view verb_of(const Access& access) {
+  return access.update() ? "updates" : access.writes ? "writes" : "reads";
+}
+
+std::string values_text(std::string_view before, std::span<const Size> values, std::string_view after) {
+  std::string text;
+  for (const Size& each : values) text += fmt::format("{}{}={}", text.empty() ? before : ", ", each.name, each.value);
+  return text.empty() ? text : text.append(after);
+}
+
+}  // namespace
+
+Formula AccessPair::ordered_by(const Exprs& keys, bool backward) const {
+  std::vector<Affine> earlier;
+  std::vector<Affine> later;
+  for (const Expr& key : keys) {
+    earlier.push_back(encoder.value(key, first_instance()));
+    later.push_back(encoder.value(key, second_instance()));
+  }
+  return backward ? lexically_less(later, earlier) : lexically_less(earlier, later);
+}
+
+std::string Conflict::describe() const {
+  const std::string first_cell = cell_text(first.buffer, *first.indices);
+  const std::string second_cell = cell_text(second.buffer, *second.indices);
+  if (!certain) {
+    return fmt::format("{} {} {}, and {} {} {}, which may be the same cell", actor_of(first), verb_of(first),
+                       first_cell, actor_of(second), verb_of(second), second_cell);
+  }
+  const bool other_sizes = sizes != first.scope.kernel()->sizes;
+  return fmt::format("{}{} {} {}{}, and {} {} it{}{}", other_sizes ? values_text("with ", sizes, ", ") : "",
+                     actor_of(first), verb_of(first), first_cell, values_text(" at (", first_at, ")"),
+                     actor_of(second), verb_of(second), first_cell == second_cell ? "" : " as " + second_cell,
+                     values_text(" at (", second_at, ")"));
+}
+
+std::optional<int64_t> Conflict::distance(Name loop) const {
+  const auto from = std::ranges::find(first_at, loop, &Size::name);
+  const auto to = std::ranges::find(second_at, loop, &Size::name);
+  if (from == first_at.end() || to == second_at.end()) return std::nullopt;
+  return to->value - from->value;
+}
+
+std::optional<Conflict> find_conflict(const Accesses& accesses, const Scope& region, const Reordering& reordering) {
+  std::vector<const Access*> sorted;
+  sorted.reserve(accesses.size());
+  for (const Access& access : accesses) sorted.push_back(&access);
+  // By buffer, with writes first, so that a true dependence is the one reported.
+  std::ranges::sort(sorted, {}, [](const Access* a) { return std::tuple(a->buffer.hash(), !a->writes, a); });
+
+  std::optional<Conflict> possible;
+  int queries_left = queries_for_a_witness;
+  auto group = sorted.begin();
+  for (auto first = group; first != sorted.end(); ++first) {
+    if ((*first)->buffer != (*group)->buffer) group = first;
+    for (auto second = group; second != sorted.end() && (*second)->buffer == (*first)->buffer; ++second) {
+      if (!may_conflict(**first, **second, reordering)) continue;
+      const Distances distances(**first, **second, region);
+      if (!distances.may_share_a_cell() || !reordering.may_reverse(**first, **second, distances)) continue;
+      if (possible && --queries_left < 0) return possible;
+      std::optional<Conflict> conflict = conflict_between(**first, **second, region, reordering);
+      if (conflict && conflict->certain) return conflict;
+      if (!possible) possible = std::move(conflict);
+    }
+  }
+  return possible;
+}
+
+bool updates_commute(Op a, Op b, Type element, bool relaxed) {
+  const auto family = [](Op op) { return op == Op::Sub ? Op::Add : op; };
+  if (family(a) != family(b)) return false;
+  if (is_float(element)) return relaxed;
+  return a != Op::Div && !(is_narrow(element) && (a == Op::Min || a == Op::Max));
+}
+
+Reordering carried_by(Name loop) {
+  return {[loop](const Access&, const Access&, const Distances& distances) { return distances.along(loop).value_or(1) > 0; },
+          [loop](const AccessPair& pair) {
+            const Affine earlier = pair.at_first(loop);
+            return std::move(Formula().less(earlier, pair.at_second(loop)));
+          }};
+}
+
+}  // namespace nestsmith

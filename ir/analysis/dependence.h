@@ -1,0 +1,55 @@
+#pragma once
+// Legality is one question: can two accesses touch one cell, in an order that a change would reverse?
+
+#include <nestsmith/ir/analysis/distances.h>
+#include <nestsmith/ir/analysis/encoder.h>
+
+namespace nestsmith {
+
+// One execution of each of two accesses.
+struct AccessPair {
+  const Access& first;
+  const Access& second;
+  Encoder& encoder;
+
+  [[nodiscard]] Instance first_instance() const { return {&first.scope.frame(), 0}; }
+  [[nodiscard]] Instance second_instance() const { return {&second.scope.frame(), 1}; }
+  [[nodiscard]] Affine at_first(Name loop) const { return encoder.value(loop, first_instance()); }
+  [[nodiscard]] Affine at_second(Name loop) const { return encoder.value(loop, second_instance()); }
+  // The first's keys come before the second's, in dictionary order; or after, with `backward`.
+  [[nodiscard]] Formula ordered_by(const Exprs& keys, bool backward = false) const;
+};
+
+// A change to the order in which a region's accesses run.
+struct Reordering {
+  // False if no execution of `first` before one of `second` can be moved after it. A quick test that may say true.
+  std::function<bool(const Access& first, const Access& second, const Distances&)> may_reverse;
+  // Holds if `first` runs before `second` now, and would not afterwards.
+  std::function<Formula(const AccessPair&)> reverses;
+  // May the stores of a reduction pass one another?
+  bool reductions_commute = true;
+};
+
+struct Conflict {
+  Access first, second;
+  bool certain;  // or else there may be no run in which they meet
+  // If it is certain, a witness: the indices of the loops around each access, and the kernel's sizes.
+  std::vector<Size> first_at, second_at, sizes;
+
+  // "s0 writes M[i, j] at (i=1, j=1), and s0 reads it as M[i - 1, j + 1] at (i=2, j=0)"
+  [[nodiscard]] std::string describe() const;
+  // The witness's index at the second access, less that at the first.
+  [[nodiscard]] std::optional<int64_t> distance(Name loop) const;
+};
+
+// A pair that the reordering would reverse, in one execution of the region that starts at `region`, at some allowed
+// sizes. A certain conflict is preferred.
+std::optional<Conflict> find_conflict(const Accesses& accesses, const Scope& region, const Reordering& reordering);
+
+// May these two stores, which update one buffer, run in either order?
+bool updates_commute(Op a, Op b, Type element, bool relaxed);
+
+// Every dependence that the loop carries.
+Reordering carried_by(Name loop);
+
+}  // namespace nestsmith

@@ -1,0 +1,132 @@
+#include <nestsmith/ir/analysis/encoder.h>
+
+namespace nestsmith {
+namespace {
+
+std::shared_ptr<Frame> frame_below(const std::shared_ptr<const Frame>& parent, Frame::Kind kind, Name name) {
+  auto frame = std::make_shared<Frame>();
+  frame->kind = kind;
+  frame->depth = parent->depth + 1;
+  frame->name = name;
+  frame->top = parent->top;
+  frame->control = parent->nearest_control();
+  frame->parent = parent;
+  return frame;
+}
+
+// Can `state`, which adds a claim to an encoder, be shown never to hold here?
+template <class State>
+bool refutes(const Frame& frame, Overflow facts, const State& state) {
+  Encoder encoder(frame, frame.top->sizes, facts);
+  const Instance here{&frame, 0};
+  encoder.assume_reached(here);
+  encoder.require(state(encoder, here));
+  return encoder.solve().empty();
+}
+
+}  // namespace
+
+Scope::Scope(const Kernel& kernel, Sizes sizes) {
+  struct Root {
+    Frame frame;
+    std::optional<Frame::Top> top;
+  };
+  const auto root = std::make_shared<Root>();
+  root->frame.top = &root->top.emplace(Frame::Top{kernel, sizes});
+  frame_ = std::shared_ptr<const Frame>(root, &root->frame);
+}
+
+Scope Scope::inside(const Loop& loop) const { return inside(loop.var, loop.lo, loop.hi); }
+
+Scope Scope::inside(Name var, const Expr& lo, const Expr& hi) const {
+  auto frame = frame_below(frame_, Frame::Kind::Loop, var);
+  frame->first = lo;
+  frame->second = hi;
+  // Any range will do for a loop that never runs.
+  const int64_t first = range(lo).lo;
+  const int64_t end = range(hi).hi;
+  frame->range = {first, end > first ? end - 1 : first};
+  return Scope(std::move(frame));
+}
+
+Scope Scope::given(const Expr& condition, bool holds, Overflow overflow) const {
+  auto frame = frame_below(frame_, Frame::Kind::Guard, {});
+  frame->first = condition;
+  frame->holds = holds;
+  frame->overflow = overflow;
+  return Scope(std::move(frame));
+}
+
+Scope Scope::at_operand(const Apply& apply, size_t position) const {
+  if (position == 0 || !is_lazy(apply.op)) return *this;
+  return given(apply.args[0], apply.op != Op::Or && position == 1, Overflow::Wraps);
+}
+
+Scope Scope::inside(const Stmt& stmt, const Block& block) const {
+  if (const auto* branch = stmt.as<If>()) return given(branch->condition, &block == &branch->then_body);
+  return inside(std::get<Loop>(stmt->kind));
+}
+
+Scope Scope::after(const Stmt& stmt) const {
+  const auto* let = stmt.as<Let>();
+  if (let != nullptr ? is_float(let->value.type()) : stmt.as<Buffer>() == nullptr) return *this;
+  auto frame = frame_below(frame_, let != nullptr ? Frame::Kind::Let : Frame::Kind::Tmp, name_of(stmt));
+  frame->declaration = stmt;
+  if (let != nullptr) {
+    frame->first = let->value;
+    frame->range = range(let->value);
+  }
+  return Scope(std::move(frame));
+}
+
+Interval Scope::range(const Expr& expr) const { return frame_->range_of(expr); }
+
+bool Scope::proves(const Expr& condition, Overflow overflow) const {
+  return range(condition).lo == 1 || refutes(*frame_, Overflow::Absent, [&](Encoder& encoder, Instance here) {
+           return encoder.condition(condition, false, here, overflow);
+         });
+}
+
+bool Scope::proves_le(const Expr& a, const Expr& b, Overflow overflow) const {
+  return range(a).hi <= range(b).lo || refutes(*frame_, Overflow::Absent, [&](Encoder& encoder, Instance here) {
+           const Affine low = encoder.value(b, here, overflow);
+           return std::move(Formula().less(low, encoder.value(a, here, overflow)));
+         });
+}
+
+std::optional<bool> Scope::decide(const Expr& condition, Overflow overflow) const {
+  if (const Interval known = range(condition); known.is_point()) return known.lo != 0;
+  for (const bool value : {true, false}) {
+    if (refutes(*frame_, Overflow::Absent,
+                [&](Encoder& encoder, Instance here) { return encoder.condition(condition, !value, here, overflow); })) {
+      return value;
+    }
+  }
+  return std::nullopt;
+}
+
+bool Scope::proves_unreachable() const {
+  return refutes(*frame_, Overflow::Absent, [](Encoder&, Instance) { return Formula(); });
+}
+
+bool Scope::proves_in_bounds(const Expr& index, const Expr& extent) const {
+  const Interval values = range(index);
+  const bool may_be_low = values.lo < 0;
+  const bool may_be_high = values.hi >= range(extent).lo;
+  if (!may_be_low && !may_be_high) return true;
+  return refutes(*frame_, Overflow::Wraps, [&](Encoder& encoder, Instance here) {
+    const Affine value = encoder.value(index, here, Overflow::Wraps);
+    Formula low;
+    Formula high;
+    if (may_be_low) low.less(value, {});
+    if (may_be_high) high.at_most(encoder.value(extent, here, Overflow::Wraps), value);
+    if (may_be_low && may_be_high) return std::move(Formula().one_of(alternatives(low, high)));
+    return may_be_low ? low : high;
+  });
+}
+
+const Buffer* Scope::buffer(Name name) const { return frame_->buffer(name); }
+
+const Kernel& Scope::kernel() const { return frame_->top->kernel; }
+
+}  // namespace nestsmith
