@@ -24,6 +24,7 @@ namespace nestsmith {
 // Each throws Error past its limit.
 void check_expression_depth(int depth);
 void check_block_depth(int depth, Location where);
+void check_loop_depth(int depth, Location where);
 void check_code_size(int64_t nodes, Location where = {});
 
 }  // namespace nestsmith

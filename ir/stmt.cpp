@@ -66,11 +66,13 @@ Stmt statement(StmtKind kind, Location where) {
     for (const Stmt& child : block) {
       absorb(child);
       node.depth = std::max<uint16_t>(node.depth, child->depth + 1);
+      node.loop_depth = std::max(node.loop_depth, child->loop_depth);
       node.has_loop |= child->has_loop;
       node.has_marks |= child->has_marks;
     }
   });
   check_block_depth(node.depth - 1, where);
+  if (stmt.as<Loop>() != nullptr) check_loop_depth(++node.loop_depth, where);
   check_code_size(size, where);
   node.size = static_cast<uint32_t>(size);
   return stmt;

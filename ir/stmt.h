@@ -99,6 +99,7 @@ struct StmtNode {
   bool has_loop = false;
   bool has_marks = false;
   uint16_t depth = 1;
+  uint16_t loop_depth = 0;
   uint32_t size = 1;  // statements and expression nodes
   uint64_t hash = 0;
   uint64_t mentions = 0;  // Name::bit() of each variable and buffer used or declared below

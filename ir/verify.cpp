@@ -118,12 +118,9 @@ class Verifier {
     for (const int lanes : {loop.marks.vector, loop.unproven.vector}) {
       if (lanes != 0) verify_vector_width(lanes);
     }
-    require(++loop_depth_ <= limits::loop_depth, "loops are nested deeper than the limit of {}",
-            limits::loop_depth);
     declare(loop.var, {});
     check_block(loop.body);
     names_[loop.var].in_scope = false;
-    --loop_depth_;
   }
 
   void check_block(const Block& block) {
@@ -154,7 +151,6 @@ class Verifier {
   NameMap<Declared> names_;
   NameMap<bool> labels_;
   Location where_;
-  int loop_depth_ = 0;
 };
 
 }  // namespace

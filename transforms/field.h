@@ -15,12 +15,24 @@ using Numbers = std::vector<int64_t>;
 // What an argument means, which says how it is drawn. "The target" is the step's first argument.
 enum class Meaning : uint8_t {
   Loop,           // any loop
+  OuterLoop,      // a loop with another inside
+  InnerLoop,      // a loop inside another
+  Enclosing,      // a loop around the target
+  Enclosed,       // a loop inside the target
   InnermostLoop,  // a loop with none inside
   Nest,           // perfectly nested loops, outermost first
   PermutedNest,   // the same, in any order
   AdjacentLoops,  // loops that follow one another
   Child,          // statements directly inside the target
+  Update,         // a compound store
+  Buffer,         // an argument or a tmp
+  Tmp,
+  User,         // a loop that uses the target
+  Dimension,    // of the target
+  Permutation,  // of the target's dimensions
+  LocalName,    // of a loop, a let, a tmp or a store
   NewName,
+  Offset,  // any whole number
   Factor,  // a count of iterations; as a list, one for each loop of the target
   Width,   // a count of lanes
   Choice,  // one of the words in the placeholder
@@ -38,6 +50,7 @@ struct Field {
   bool optional = false;
 
   [[nodiscard]] Field or_absent() const { return {keyword, placeholder, meaning, slot, true}; }
+  [[nodiscard]] std::vector<std::string_view> choices() const;
 };
 
 using Fields = std::vector<Field>;

@@ -36,4 +36,10 @@ inline tl::unexpected<Refusal> unsupported(std::string reason, std::string hint 
   return tl::unexpected(Refusal{Refusal::Kind::Unsupported, std::move(reason), std::move(hint)});
 }
 
+// Passes on the refusal in a failed result.
+template <class T>
+tl::unexpected<Refusal> refused(const Result<T>& failed) {
+  return tl::unexpected(failed.error());
+}
+
 }  // namespace nestsmith

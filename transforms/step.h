@@ -42,6 +42,7 @@ class Step {
 
  private:
   virtual Result<Kernel> rewrite(const Outline& outline) = 0;
+  Result<Kernel> rewrite_with_private_tmps(const Outline& outline);
 };
 
 struct StepKind {
@@ -53,6 +54,12 @@ struct StepKind {
   // The step with random arguments that suit the kernel's shape, or null if there are none. It may yet be
   // refused.
   [[nodiscard]] std::unique_ptr<Step> draw(const Outline& outline, Random& random) const;
+};
+
+// The base of a definition that takes no target, and so fits every kernel.
+struct WholeKernel {
+  static Fields fields() { return {}; }
+  static Result<std::monostate> match(const Outline&) { return std::monostate(); }
 };
 
 template <class Definition>

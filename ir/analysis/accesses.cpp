@@ -91,6 +91,12 @@ std::vector<LoopRange> loops_between(const Scope& outer, const Scope& inner) {
   return loops;
 }
 
+std::vector<LoopRange> common_loops(const Access& a, const Access& b, const Scope& outer) {
+  std::vector<LoopRange> loops = loops_between(outer, a.scope);
+  std::erase_if(loops, [&](const LoopRange& loop) { return b.scope.frame().find(loop.var) == nullptr; });
+  return loops;
+}
+
 Exprs guards_between(const Scope& outer, const Scope& inner) {
   Exprs guards;
   for_each_control_between(inner.frame().nearest_control(), outer.frame().depth, [&](const Frame& frame) {

@@ -16,6 +16,10 @@ struct Access {
   Scope scope;
 
   [[nodiscard]] std::optional<Op> update() const { return writes ? stmt->as<Store>()->update : std::nullopt; }
+  // Within one iteration of the loops around both.
+  [[nodiscard]] bool precedes(const Access& other) const {
+    return order < other.order || (order == other.order && !writes && other.writes);
+  }
   [[nodiscard]] bool reads() const { return !writes || update(); }
 };
 
@@ -38,6 +42,7 @@ struct LoopRange {
   Expr lo, hi;
 };
 std::vector<LoopRange> loops_between(const Scope& outer, const Scope& inner);
+std::vector<LoopRange> common_loops(const Access& a, const Access& b, const Scope& outer);
 // The conditions that hold there, and that lie inside `outer`.
 Exprs guards_between(const Scope& outer, const Scope& inner);
 

@@ -117,6 +117,18 @@ Formula AccessPair::ordered_by(const Exprs& keys, bool backward) const {
   return backward ? lexically_less(later, earlier) : lexically_less(earlier, later);
 }
 
+Formula AccessPair::in_program_order(const Scope& region) const {
+  std::vector<Affine> earlier;
+  std::vector<Affine> later;
+  for (const LoopRange& loop : common_loops(first, second, region)) {
+    earlier.push_back(at_first(loop.var));
+    later.push_back(at_second(loop.var));
+  }
+  earlier.emplace_back();
+  later.push_back(Affine::number(first.precedes(second) ? 1 : 0));
+  return lexically_less(earlier, later);
+}
+
 std::string Conflict::describe() const {
   const std::string first_cell = cell_text(first.buffer, *first.indices);
   const std::string second_cell = cell_text(second.buffer, *second.indices);

@@ -18,6 +18,8 @@ struct AccessPair {
   [[nodiscard]] Affine at_second(Name loop) const { return encoder.value(loop, second_instance()); }
   // The first's keys come before the second's, in dictionary order; or after, with `backward`.
   [[nodiscard]] Formula ordered_by(const Exprs& keys, bool backward = false) const;
+  // The first runs before the second, in the region as it stands.
+  [[nodiscard]] Formula in_program_order(const Scope& region) const;
 };
 
 // A change to the order in which a region's accesses run.

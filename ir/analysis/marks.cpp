@@ -8,27 +8,18 @@ namespace {
 
 // Inside a vector loop, the lanes take each trip of an inner loop together, and each statement of a trip together.
 // Gives the order in which the second access's lane overtakes the first's.
-Formula overtakes(const AccessPair& pair, const Scope& body, bool in_same_trip) {
-  const std::vector<LoopRange> around_first = loops_between(body, pair.first.scope);
-  const std::vector<LoopRange> around_second = loops_between(body, pair.second.scope);
+Formula overtakes(const AccessPair& pair, const Scope& body) {
   std::vector<Affine> first_trips;
   std::vector<Affine> second_trips;
-  for (size_t i = 0; i < std::min(around_first.size(), around_second.size()); ++i) {
-    const LoopRange& loop = around_first[i];
-    if (loop.var != around_second[i].var) break;
+  for (const LoopRange& loop : common_loops(pair.first, pair.second, body)) {
     first_trips.push_back(pair.at_first(loop.var));
     first_trips.back().add(pair.encoder.value(loop.lo, pair.first_instance()), -1);
     second_trips.push_back(pair.at_second(loop.var));
     second_trips.back().add(pair.encoder.value(loop.lo, pair.second_instance()), -1);
   }
-  first_trips.push_back(Affine::number(in_same_trip ? 1 : 0));
+  first_trips.push_back(Affine::number(pair.second.precedes(pair.first) ? 1 : 0));
   second_trips.emplace_back();
   return lexically_less(second_trips, first_trips);
-}
-
-// In one trip, does the second access run first although its lane is the later one?
-bool comes_earlier(const Access& first, const Access& second) {
-  return second.order < first.order || (second.order == first.order && first.writes && !second.writes);
 }
 
 using MarkedLoopMap = std::function<Loop(const Stmt&, const Scope&)>;
@@ -141,12 +132,12 @@ std::optional<Conflict> vector_conflict(const Loop& loop, int lanes, const Scope
   const bool innermost = std::ranges::none_of(loop.body, [](const Stmt& stmt) { return stmt->has_loop; });
   const auto may_reverse = [&](const Access& first, const Access& second, const Distances& distances) {
     const int64_t distance = distances.along(loop.var).value_or(1);
-    return distance > 0 && distance < lanes && (!innermost || comes_earlier(first, second));
+    return distance > 0 && distance < lanes && (!innermost || second.precedes(first));
   };
   const auto reverses = [&](const AccessPair& pair) {
     const Affine lo = pair.encoder.value(loop.lo, pair.first_instance());
     const Affine group = lo + pair.encoder.quotient(pair.at_first(loop.var) - lo, lanes) * lanes;
-    Formula formula = overtakes(pair, body, comes_earlier(pair.first, pair.second));
+    Formula formula = overtakes(pair, body);
     formula.less(pair.at_first(loop.var), pair.at_second(loop.var));
     return std::move(formula.less(pair.at_second(loop.var), group + lanes));
   };

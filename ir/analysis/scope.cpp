@@ -1,4 +1,5 @@
 #include <nestsmith/ir/analysis/encoder.h>
+#include <nestsmith/ir/traverse.h>
 
 namespace nestsmith {
 namespace {
@@ -80,6 +81,25 @@ Scope Scope::after(const Stmt& stmt) const {
 }
 
 Interval Scope::range(const Expr& expr) const { return frame_->range_of(expr); }
+
+bool Scope::is_index_arithmetic(const Expr& expr) const { return frame_->is_index_arithmetic(expr); }
+
+bool Scope::cannot_wrap(const Expr& expr, Overflow overflow) const {
+  return range(expr) != Interval{} || (overflow == Overflow::Absent && is_index_arithmetic(expr));
+}
+
+bool Scope::may_overflow(const Expr& expr) const {
+  bool found = false;
+  for_each_node(expr, [&](const Expr& node) {
+    found = found || (node->depth > 1 && is_index_arithmetic(node) && range(node) == Interval{});
+  });
+  return found;
+}
+
+const Expr* Scope::let_value(Name name) const {
+  const Frame* frame = frame_->find(name);
+  return frame != nullptr && frame->kind == Frame::Kind::Let ? &frame->first : nullptr;
+}
 
 bool Scope::proves(const Expr& condition, Overflow overflow) const {
   return range(condition).lo == 1 || refutes(*frame_, Overflow::Absent, [&](Encoder& encoder, Instance here) {

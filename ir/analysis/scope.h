@@ -37,6 +37,15 @@ class Scope {
   // Bounds on an integer or bool expression by interval arithmetic: quick, and not always tight.
   [[nodiscard]] Interval range(const Expr& expr) const;
 
+  // Is this i64 arithmetic on sizes and loop variables alone?
+  [[nodiscard]] bool is_index_arithmetic(const Expr& expr) const;
+  // Can an i64 expression be treated as a mathematical integer at its top level?
+  [[nodiscard]] bool cannot_wrap(const Expr& expr, Overflow overflow) const;
+  // Could it be an overflow error, were it a subscript, a bound or a guard?
+  [[nodiscard]] bool may_overflow(const Expr& expr) const;
+  // The value of an integer or bool `let`, or null.
+  [[nodiscard]] const Expr* let_value(Name name) const;
+
   // Is the condition true whenever this place is reached? Exact on affine conditions.
   [[nodiscard]] bool proves(const Expr& condition, Overflow overflow = Overflow::Absent) const;
   [[nodiscard]] bool proves_le(const Expr& a, const Expr& b, Overflow overflow = Overflow::Absent) const;

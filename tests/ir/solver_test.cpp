@@ -47,8 +47,8 @@ RC_GTEST_PROP(Solver, AgreesWithBruteForce, (uint64_t seed)) {
     }
     std::vector<int64_t> point(variables);
     const Solution solution = solve(formula, variables);
-    RC_ASSERT(has_point_in_box(formula, point, 0) ? solution.found() && formula.holds_at(solution.point)
-                                                  : solution.empty());
+    RC_ASSERT(solution.empty() == !has_point_in_box(formula, point, 0));
+    RC_ASSERT((solution.empty() || (solution.found() && formula.holds_at(solution.point))));
   }
 }
 
@@ -63,10 +63,11 @@ RC_GTEST_PROP(Solver, EliminationAgreesWithIslOnUnboundedSystems, (uint64_t seed
     const std::array parts = {&std::as_const(formula)};
     const Solution quick = solve_by_elimination(parts, variables);
     const Solution exact = solve_with_isl(parts, variables);
-    RC_ASSERT(exact.empty() || (exact.found() && formula.holds_at(exact.point)));
+    RC_ASSERT((exact.empty() || (exact.found() && formula.holds_at(exact.point))));
     if (quick.kind == Solution::Kind::Unknown) continue;
     ++answered;
-    RC_ASSERT(quick.empty() ? exact.empty() : formula.holds_at(quick.point));
+    RC_ASSERT(quick.empty() == exact.empty());
+    RC_ASSERT((quick.empty() || formula.holds_at(quick.point)));
   }
   RC_ASSERT(answered > rounds * 3 / 4);
 }

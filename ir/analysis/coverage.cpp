@@ -1,0 +1,109 @@
+#include <nestsmith/ir/analysis/coverage.h>
+#include <nestsmith/ir/analysis/frame.h>
+
+namespace nestsmith {
+namespace {
+
+// The frames around the store that are not also around the place, outermost first.
+std::vector<const Frame*> own_frames(const Frame& store, const Frame& place, int region_depth) {
+  std::vector<const Frame*> frames;
+  const Frame* other = &place;
+  for (const Frame* frame = &store; frame->depth > region_depth; frame = frame->parent.get()) {
+    while (other->depth > frame->depth) other = other->parent.get();
+    if (frame == other) break;
+    frames.push_back(frame);
+  }
+  std::ranges::reverse(frames);
+  return frames;
+}
+
+class SubscriptSolver {
+ public:
+  SubscriptSolver(const Access& write, const Scope& place, const Scope& region)
+      : write_(write), frames_(own_frames(write.scope.frame(), place.frame(), region.frame().depth)) {
+    for (const Frame* frame : frames_) {
+      if (frame->kind == Frame::Kind::Loop) open_.push_back(frame);
+      if (frame->kind == Frame::Kind::Let) lets_.push_back({frame->name, substitute(frame->first, lets_)});
+    }
+  }
+
+  Writer solve(const Exprs& cell) {
+    // Subscripts with fewer open loops go first, as they may settle loops for the others.
+    for (size_t most_open = 1; most_open <= frames_.size() && !open_.empty(); ++most_open) {
+      for (size_t dim = 0; dim < cell.size(); ++dim) solve_for_open(known((*write_.indices)[dim]), cell[dim], most_open);
+    }
+    Expr condition = boolean(true);
+    for (const Frame* frame : frames_) {
+      if (frame->kind == Frame::Kind::Guard) {
+        condition = both(condition, frame->holds ? known(frame->first) : negation(known(frame->first)));
+      } else if (frame->kind == Frame::Kind::Loop) {
+        if (std::ranges::count(open_, frame) > 0) loops_.push_back({frame->name, known(frame->second) - 1});
+        const Expr index = known(variable(frame->name));
+        condition = both(condition, both(le(known(frame->first), index), lt(index, known(frame->second))));
+      }
+    }
+    for (size_t dim = 0; dim < cell.size(); ++dim) {
+      const Expr written = known((*write_.indices)[dim]);
+      if (written != cell[dim] || !written->pure()) condition = both(condition, eq(written, cell[dim]));
+    }
+    for (Binding& let : lets_) let.value = substitute(let.value, loops_);
+    loops_.insert(loops_.end(), lets_.begin(), lets_.end());
+    return Writer{std::move(loops_), std::move(condition)};
+  }
+
+ private:
+  [[nodiscard]] Expr known(const Expr& expr) const { return substitute(substitute(expr, lets_), loops_); }
+  [[nodiscard]] bool is_open(const Expr& expr) const {
+    return std::ranges::any_of(open_, [&](const Frame* loop) { return mentions(expr, loop->name); });
+  }
+
+  // Reads the open loops off the wanted value like digits, largest factor first. The answer is only a guess, which
+  // the condition checks.
+  void solve_for_open(const Expr& subscript, const Expr& wanted, size_t most_open) {
+    if (!subscript->pure() || !wanted->pure()) return;
+    Linear fixed = terms_of(subscript);
+    std::vector<Term> digits;
+    std::erase_if(fixed.terms, [&](const Term& term) {
+      if (is_open(term.atom)) digits.push_back(term);
+      return is_open(term.atom);
+    });
+    const auto is_variable = [](const Term& term) { return term.atom.as<Var>() != nullptr; };
+    if (digits.size() > most_open || !std::ranges::all_of(digits, is_variable)) return;
+    std::ranges::stable_sort(digits, std::greater(), [](const Term& term) { return std::abs(term.factor); });
+
+    // Each digit counts from the end of its range at which its term is least.
+    Expr rest = wanted - sum_of(fixed);
+    Exprs origins;
+    for (const Term& digit : digits) {
+      const Frame& loop = **std::ranges::find(open_, digit.atom.as<Var>()->name, &Frame::name);
+      const Expr origin = known(digit.factor > 0 ? loop.first : loop.second - 1);
+      origins.push_back(digits.size() > 1 && origin->pure() && !is_open(origin) ? origin : integer(0));
+      rest = rest - origins.back() * digit.factor;
+    }
+    for (size_t i = 0; i < digits.size(); ++i) {
+      const int64_t scale = std::abs(digits[i].factor);
+      const Name name = digits[i].atom.as<Var>()->name;
+      loops_.push_back({name, origins[i] + rest / scale * (digits[i].factor > 0 ? 1 : -1)});
+      rest = rest % scale;
+      std::erase_if(open_, [&](const Frame* loop) { return loop->name == name; });
+    }
+  }
+
+  const Access& write_;
+  std::vector<const Frame*> frames_;
+  std::vector<const Frame*> open_;
+  std::vector<Binding> lets_;
+  std::vector<Binding> loops_;
+};
+
+}  // namespace
+
+Writer writer_of(const Access& write, const Exprs& cell, const Scope& place, const Scope& region) {
+  return SubscriptSolver(write, place, region).solve(cell);
+}
+
+bool covers(const Access& write, const Exprs& cell, const Scope& place, const Scope& region) {
+  return place.proves(writer_of(write, cell, place, region).condition, Overflow::Wraps);
+}
+
+}  // namespace nestsmith

@@ -1,0 +1,43 @@
+#pragma once
+// Small pieces that many steps build their results from.
+
+#include <nestsmith/transforms/outline.h>
+
+namespace nestsmith {
+
+void append(Block& block, Block more);
+Block concatenated(Block first, Block second);
+
+// The block under a condition; just the block if that is `true`, and nothing if it is `false`.
+Block guarded(const Expr& condition, Block body);
+
+// The loop with new bounds and a new body. It keeps its name and its marks, which are proved again later.
+Stmt rebuilt(const Loop& loop, Expr lo, Expr hi, Block body, Location where = {});
+
+// Statements that go before what a step builds, and what is known after them.
+class Prelude {
+ public:
+  Prelude(const Outline& outline, const Site& site) : outline_(&outline), scope_(outline.scope(site)) {}
+
+  // A pure expression for the value that `expr` has here: itself, or a new `let` named after `stem`.
+  Expr pinned(const Expr& expr, Name stem, std::string_view suffix);
+  // A loop's bounds are read once, so a step that repeats them must pin them.
+  Loop with_pinned_bounds(Loop loop);
+  void add(Stmt stmt);
+
+  [[nodiscard]] const Scope& scope() const { return scope_; }
+  [[nodiscard]] Block before(Block rest) const { return concatenated(statements_, std::move(rest)); }
+
+ private:
+  const Outline* outline_;
+  Scope scope_;
+  Block statements_;
+};
+
+// Does `expr` load from a buffer that the region stores to?
+bool reads_what_changes(const Expr& expr, std::span<const Stmt> region);
+
+// Can `expr` be evaluated here without a fault, whether or not the kernel would have?
+bool is_safe_to_evaluate(const Expr& expr, const Scope& scope);
+
+}  // namespace nestsmith

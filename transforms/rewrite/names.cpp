@@ -1,0 +1,147 @@
+#include <nestsmith/ir/name_pool.h>
+#include <nestsmith/ir/text/print.h>
+#include <nestsmith/ir/traverse.h>
+#include <nestsmith/transforms/rewrite/names.h>
+
+namespace nestsmith {
+namespace {
+
+// Gives each declaration and label the name that `choose` picks, and makes the uses in its scope follow.
+template <class Choose>
+class Renamer {
+ public:
+  Renamer(Choose choose, Stmt untouched) : choose_(std::move(choose)), untouched_(std::move(untouched)) {}
+
+  Block block(const Block& statements) {
+    const size_t outer = undo_.size();
+    Block result;
+    result.reserve(statements.size());
+    for (const Stmt& stmt : statements) result.push_back(rename(stmt));
+    leave(outer);
+    return result;
+  }
+
+ private:
+  [[nodiscard]] Name current(Name name) const {
+    const Name* found = (filter_ & name.bit()) != 0 ? renamed_.find(name) : nullptr;
+    return found == nullptr || found->empty() ? name : *found;
+  }
+
+  void enter(Name old, Name name) {
+    if (current(old) == name) return;
+    filter_ |= old.bit();
+    undo_.emplace_back(old, std::exchange(renamed_[old], name));
+  }
+
+  void leave(size_t depth) {
+    for (; undo_.size() > depth; undo_.pop_back()) renamed_[undo_.back().first] = undo_.back().second;
+    if (depth == 0) filter_ = 0;
+  }
+
+  [[nodiscard]] Expr use(const Expr& expr) const {
+    if ((expr->mentions & filter_) == 0) return expr;
+    if (const auto* var = expr.as<Var>()) {
+      return current(var->name) == var->name ? expr : variable(current(var->name), expr.type());
+    }
+    Expr mapped = map_children(expr, [&](const Expr& child) { return use(child); });
+    const auto* read = mapped.as<Load>();
+    if (read == nullptr || current(read->buffer) == read->buffer) return mapped;
+    return load(current(read->buffer), expr.type(), read->indices);
+  }
+
+  Stmt rename(const Stmt& stmt) {
+    const bool was_untouched = std::exchange(in_untouched_, in_untouched_ || stmt.same_node(untouched_));
+    const Name old = name_of(stmt);
+    const Name name = old.empty() || in_untouched_ ? old : choose_(stmt, old);
+    Stmt result = map_parts(
+        stmt, [&](const Expr& expr) { return use(expr); },
+        [&](const Block& inner) {
+          const size_t outer = undo_.size();
+          if (!old.empty()) enter(old, name);
+          Block mapped = block(inner);
+          leave(outer);
+          return mapped;
+        });
+    in_untouched_ = was_untouched;
+    if (is_declaration(stmt)) enter(old, name);
+
+    const auto* store = stmt.as<Store>();
+    if (name == old && (store == nullptr || current(store->buffer) == store->buffer)) return result;
+    StmtKind kind = result->kind;
+    std::visit(Overloaded{[&](Loop& loop) { loop.var = name; }, [](If&) {},
+                          [&](Store& copy) { std::tie(copy.label, copy.buffer) = std::pair(name, current(copy.buffer)); },
+                          [&](auto& declaration) { declaration.name = name; }},
+               kind);
+    return statement(std::move(kind), stmt->where);
+  }
+
+  Choose choose_;
+  Stmt untouched_;
+  bool in_untouched_ = false;
+  NameMap<Name> renamed_;
+  uint64_t filter_ = 0;
+  std::vector<std::pair<Name, Name>> undo_;
+};
+
+bool repeats_a_name(const Kernel& kernel) {
+  NameMap<uint8_t> seen;
+  for (const Size& size : kernel->sizes) seen[size.name] = 1;
+  for (const Buffer& argument : kernel->arguments) seen[argument.name] = 1;
+  bool repeats = false;
+  for_each_stmt(kernel->body, [&](const Stmt& stmt) {
+    if (repeats || stmt.as<If>() != nullptr) return;
+    const uint8_t kind = stmt.as<Store>() != nullptr ? 2 : 1;
+    uint8_t& kinds = seen[name_of(stmt)];
+    repeats = (kinds & kind) != 0;
+    kinds |= kind;
+  });
+  return repeats;
+}
+
+}  // namespace
+
+Name fresh_name(const Outline& outline, std::string_view wanted) {
+  Name name(wanted);
+  for (int suffix = 2; outline.declares(name); ++suffix) name = Name(fmt::format("{}_{}", wanted, suffix));
+  return name;
+}
+
+Verdict check_new_names(const Outline& outline, std::span<const Name> names, std::span<const Name> freed) {
+  for (const Name name : names) {
+    if (std::ranges::count(names, name) > 1) return unsupported(fmt::format("the name {} is given twice", name)).value();
+    if (outline.declares(name) && std::ranges::count(freed, name) == 0) {
+      return unsupported(fmt::format("the kernel already has a {}", name), "choose another name").value();
+    }
+  }
+  return std::nullopt;
+}
+
+Verdict settle_name(const Outline& outline, Name& name, std::string_view fallback, std::span<const Name> freed) {
+  if (!name.empty()) return check_new_names(outline, {&name, 1}, freed);
+  name = fresh_name(outline, fallback);
+  return std::nullopt;
+}
+
+Kernel with_unique_names(const Kernel& kernel, const Stmt& main) {
+  if (!repeats_a_name(kernel)) return kernel;
+  NamePool names;
+  NamePool labels;
+  const auto pool = [&](const Stmt& stmt) -> NamePool& { return stmt.as<Store>() != nullptr ? labels : names; };
+  for (const Size& size : kernel->sizes) names.claim(size.name);
+  for (const Buffer& argument : kernel->arguments) names.claim(argument.name);
+  for_each_stmt(kernel->body, [&](const Stmt& stmt) {
+    if (stmt.as<If>() == nullptr) pool(stmt).reserve(name_of(stmt));
+  });
+  for_each_stmt(main ? Block{main} : Block{}, [&](const Stmt& stmt) {
+    if (stmt.as<If>() == nullptr) pool(stmt).claim(name_of(stmt));
+  });
+  const auto choose = [&](const Stmt& stmt, Name old) { return pool(stmt).claim(old); };
+  return kernel.with_body(Renamer(choose, main).block(kernel->body));
+}
+
+Block renamed(const Block& block, Name from, Name to) {
+  const auto choose = [&](const Stmt& stmt, Name old) { return old == from && stmt.as<Store>() == nullptr ? to : old; };
+  return Renamer(choose, {}).block(block);
+}
+
+}  // namespace nestsmith
