@@ -5,6 +5,8 @@
 #include <nestsmith/transforms/rewrite/tiling.h>
 #include <nestsmith/transforms/steps/steps.h>
 
+#include <algorithm>
+
 namespace nestsmith {
 namespace {
 
@@ -32,7 +34,8 @@ struct TileLoops {
     Result<Nest> nest = perfect_nest(outline, *sites);
     if (!nest) return nest;
     if (!std::ranges::is_sorted(*sites)) {
-      return unsupported("the loops must be named from the outermost in", fmt::format("reorder {}", fmt::join(loops, " ")));
+      return unsupported("the loops must be named from the outermost in",
+                         fmt::format("reorder {}", fmt::join(loops, " ")));
     }
     if (Verdict clash = settle_tile_names(outline, loops, into)) return tl::unexpected(*clash);
     return nest;
