@@ -20,7 +20,8 @@ Sites family_of(const Outline& outline, Name original, Meaning meaning) {
   Sites family;
   for (const Site& site : outline.sites()) {
     const Name name = name_of(*site.stmt);
-    const bool suits = meaning == Meaning::Tmp || meaning == Meaning::Buffer ? site.is<Buffer>() : !is_declaration(*site.stmt);
+    const bool suits = meaning == Meaning::Tmp || meaning == Meaning::Buffer ? site.is<Buffer>()
+                                                                             : !is_declaration(*site.stmt);
     if (suits && !name.empty() && (name == original || is_copy_of(name, original))) family.push_back(&site);
   }
   return family;
@@ -34,15 +35,16 @@ bool lies_under(const Site& site, const Site& outer) {
   return around != nullptr && around > &outer;
 }
 
-// One list of names for each time that a starred step runs: each copy of the innermost name, with the copies of
-// the other names that lie around it.
+// One list of names for each time that a starred step runs: each copy of the innermost name, with the copies
+// of the other names that lie around it.
 std::vector<Names> starred_groups(const std::vector<Sites>& families) {
   std::vector<Names> groups;
   for (const Sites& innermost : families) {
     for (const Site* site : innermost) {
       Names group;
       for (const Sites& family : families) {
-        const auto found = std::ranges::find_if(family, [&](const Site* s) { return s == site || lies_under(*site, *s); });
+        const auto found =
+            std::ranges::find_if(family, [&](const Site* s) { return s == site || lies_under(*site, *s); });
         if (found != family.end()) group.push_back(name_of(*(&family == &innermost ? site : *found)->stmt));
       }
       if (group.size() == families.size() && std::ranges::count(groups, group) == 0) groups.push_back(group);
@@ -51,18 +53,27 @@ std::vector<Names> starred_groups(const std::vector<Sites>& families) {
   return groups;
 }
 
+// Reads the whole script, and gives the position of each step.
+std::vector<size_t> step_starts(Tokens& tokens, const StepList& steps) {
+  std::vector<size_t> starts;
+  for (tokens.skip_line_ends(); !tokens.at_end(); tokens.skip_line_ends()) {
+    starts.push_back(tokens.position());
+    read_step(tokens, steps);
+  }
+  return starts;
+}
+
+Error located_in(const Source& script, const Error& error) {
+  return Error(script.describe(error.where, error.what()), error.where);
+}
+
 class ScriptRunner {
  public:
   ScriptRunner(const Kernel& kernel, const Source& script, const StepList& steps)
       : script_(script), steps_(steps), tokens_(script.text), result_{{kernel}} {}
 
   ScriptResult run() {
-    std::vector<size_t> starts;
-    for (tokens_.skip_line_ends(); !tokens_.at_end(); tokens_.skip_line_ends()) {
-      starts.push_back(tokens_.position());
-      read_step(tokens_, steps_);
-    }
-    for (const size_t start : starts) {
+    for (const size_t start : step_starts(tokens_, steps_)) {
       for (WrittenStep& written : expanded(start)) {
         if (!apply(written)) return std::move(result_);
       }
@@ -83,7 +94,8 @@ class ScriptRunner {
     for (const Names& group : groups) {
       WrittenStep& copy = steps.emplace_back(read_at(start));
       const Fields fields = copy.step->fields();
-      for (size_t i = 0; i < group.size(); ++i) names_in(fields[copy.stars[i].field])[copy.stars[i].element] = group[i];
+      for (size_t i = 0; i < group.size(); ++i)
+        names_in(fields[copy.stars[i].field])[copy.stars[i].element] = group[i];
     }
     if (steps.empty()) steps.push_back(std::move(written));
     return steps;
@@ -148,7 +160,16 @@ ScriptResult run_script(const Kernel& kernel, const Source& script, const StepLi
   try {
     return ScriptRunner(kernel, script, steps).run();
   } catch (const Error& error) {
-    throw Error(script.describe(error.where, error.what()), error.where);
+    throw located_in(script, error);
+  }
+}
+
+void check_script(const Source& script, const StepList& steps) {
+  try {
+    Tokens tokens(script.text);
+    step_starts(tokens, steps);
+  } catch (const Error& error) {
+    throw located_in(script, error);
   }
 }
 

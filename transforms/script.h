@@ -26,6 +26,9 @@ struct ScriptResult {
 ScriptResult run_script(const Kernel& kernel, const Source& script,
                         const StepList& steps = StepList::builtin());
 
+// Throws that same Error, and runs nothing.
+void check_script(const Source& script, const StepList& steps = StepList::builtin());
+
 // The kernel after the script. Throws Error if a step is refused.
 Kernel transform(const Kernel& kernel, std::string_view script);
 
