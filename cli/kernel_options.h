@@ -25,8 +25,6 @@ class KernelOptions {
 
   // All but KERNEL itself, of which commands take different numbers.
   void declare(Options& options);
-  // Declares one KERNEL as well.
-  void declare(Options& options, std::string& path_or_name);
 
   // Prints notes on standard error, and throws Stop if a step is refused.
   [[nodiscard]] LoadedKernel load(const std::string& path_or_name) const;

@@ -1,37 +1,75 @@
-// `nestsmith list`: the built-in kernels.
+// `nestsmith list`: the built-in kernels, the steps or the fuzz targets.
 
 #include <fmt/core.h>
 #include <nestsmith/kernels/builtin.h>
 
 #include <nlohmann/json.hpp>
 
-#include "command.h"
-#include "output.h"
+#include "kernel_command.h"
 
 namespace nestsmith::cli {
 namespace {
 
+Json kernel_entries() {
+  Json entries;
+  for (const BuiltinKernel& builtin : builtin_kernels()) {
+    entries.push_back({{"name", builtin.name},
+                       {"summary", builtin.summary()},
+                       {"sizes", json_of(builtin.kernel()->sizes)},
+                       {"real_sizes", json_of(builtin.real_sizes())}});
+  }
+  return entries;
+}
+
+Json step_entries() {
+  Json entries;
+  for (const StepKind& kind : StepList::builtin().kinds()) {
+    entries.push_back({{"name", kind.info.name}, {"summary", kind.info.summary}, {"usage", kind.usage()}});
+  }
+  return entries;
+}
+
+Json target_entries() {
+  return Json::array({{{"name", "self"}, {"summary", "Nestsmith's own steps and native back end."}}});
+}
+
+constexpr auto topic_names = std::to_array<std::string_view>({"kernels", "steps", "targets"});
+constexpr std::array topic_entries = {kernel_entries, step_entries, target_entries};
+
+std::string table_of(const Json& entries) {
+  std::string table;
+  for (const Json& entry : entries) {
+    const std::string summary = entry["summary"];
+    table += entry.contains("usage") ? fmt::format("{}\n    {}\n", entry["usage"].get<std::string>(), summary)
+                                     : fmt::format("{:17} {}\n", entry["name"].get<std::string>(), summary);
+  }
+  return table;
+}
+
 class ListCommand final : public Command {
  public:
   [[nodiscard]] CommandInfo info() const override {
-    return {"list", "List the built-in kernels", "nestsmith list kernels"};
+    return {"list", "List the built-in kernels, the steps or the fuzz targets",
+            "nestsmith list kernels\n"
+            "nestsmith list steps --json"};
   }
 
-  void declare(Options& options) override { options.positional("WHAT", what_, "kernels"); }
+  void declare(Options& options) override {
+    options.positional("TOPIC", topic_, "kernels, steps or targets");
+  }
 
   Exit run(Format format) override {
-    parse_choice(what_, std::to_array<std::string_view>({"kernels"}));
-    Json entries = Json::array();
-    for (const BuiltinKernel& builtin : builtin_kernels()) {
-      entries.push_back({{"name", builtin.name}, {"summary", builtin.summary()}});
-      if (format == Format::Text) print(fmt::format("{:16}{}\n", builtin.name, builtin.summary()));
+    const Json entries = topic_entries[parse_choice(topic_, topic_names)]();
+    if (format == Format::Text) {
+      print(table_of(entries));
+    } else {
+      print_json(entries);
     }
-    if (format == Format::Json) print_json(entries);
     return Exit::Fine;
   }
 
  private:
-  std::string what_;
+  std::string topic_;
 };
 
 }  // namespace

@@ -3,8 +3,6 @@
 #include <fmt/core.h>
 #include <nestsmith/ir/error.h>
 
-#include <csignal>
-
 #include "command_line.h"
 #include "output.h"
 
@@ -18,6 +16,7 @@ Commands all_commands() {
 }
 
 Exit run_program(std::span<const char* const> arguments) {
+  guard_standard_streams();
   try {
     return dispatch(all_commands(), arguments);
   } catch (const Stop& stop) {
@@ -43,8 +42,5 @@ Exit run_program(std::span<const char* const> arguments) {
 }  // namespace nestsmith::cli
 
 int main(int argc, char** argv) {
-  // A write to a closed pipe, or past a limit on file size, then fails and is reported like any other.
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
   return static_cast<int>(nestsmith::cli::run_program({argv, static_cast<size_t>(argc)}));
 }

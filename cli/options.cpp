@@ -56,16 +56,20 @@ void Options::duration(std::string names, double& seconds, std::string help) {
        [&seconds](const std::string& value) { seconds = parse_duration(value); }});
 }
 
+void Options::repeated(std::string names, std::string placeholder, std::string help,
+                       std::function<void(const std::string&)> read) {
+  add({std::move(names), std::move(placeholder), std::move(help), std::move(read)});
+  all_.back().repeats = true;
+}
+
 void Options::positional(std::string name, std::string& target, std::string help) {
   text(std::move(name), "", target, std::move(help));
   all_.back().required = true;
 }
 
 void Options::positional(std::string name, std::vector<std::string>& target, std::string help) {
-  add({.names = std::move(name),
-       .help = std::move(help),
-       .read = [&target](const std::string& value) { target.push_back(value); },
-       .repeats = true});
+  repeated(std::move(name), "", std::move(help),
+           [&target](const std::string& value) { target.push_back(value); });
 }
 
 std::string Options::alternatives(std::span<const std::string_view> words) {

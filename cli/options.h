@@ -1,7 +1,6 @@
 #pragma once
 // A command's arguments, declared as data so that only command_line.cpp has to compile CLI11.
 
-#include <concepts>
 #include <cstdint>
 #include <functional>
 #include <limits>
@@ -32,6 +31,10 @@ size_t parse_choice(std::string_view word, std::span<const std::string_view> wor
 // "90", "1.5s", "200ms", "10m" or "2h", in seconds. Throws Error unless it is above zero.
 double parse_duration(std::string_view text);
 
+// T, for both T and std::optional<T>.
+template <class T>
+using ValueOf = typename decltype(std::optional(std::declval<T>()))::value_type;
+
 // The variables that are named here must outlive the parse. Each keeps its value if its option is absent.
 class Options {
  public:
@@ -40,33 +43,28 @@ class Options {
   void flag(std::string names, bool& target, std::string help);
   void text(std::string names, std::string placeholder, std::string& target, std::string help);
   void duration(std::string names, double& seconds, std::string help);
+  void repeated(std::string names, std::string placeholder, std::string help,
+                std::function<void(const std::string&)> read);
   // One that must be given, or any number of them.
   void positional(std::string name, std::string& target, std::string help);
   void positional(std::string name, std::vector<std::string>& target, std::string help);
 
-  template <std::integral T>
-  void number(std::string names, std::string placeholder, T& target, std::string help, uint64_t lo = 0,
-              uint64_t hi = std::numeric_limits<T>::max()) {
+  // The target is an integer, or an optional one.
+  template <class Target>
+  void number(std::string names, std::string placeholder, Target& target, std::string help, uint64_t lo = 0,
+              uint64_t hi = std::numeric_limits<ValueOf<Target>>::max()) {
     add({std::move(names), std::move(placeholder), std::move(help),
          [&target, lo, hi](const std::string& value) {
-           target = static_cast<T>(parse_number(value, lo, hi));
+           target = static_cast<ValueOf<Target>>(parse_number(value, lo, hi));
          }});
   }
 
-  template <std::integral T>
-  void number(std::string names, std::string placeholder, std::optional<T>& target, std::string help,
-              uint64_t lo = 0, uint64_t hi = std::numeric_limits<T>::max()) {
-    add({std::move(names), std::move(placeholder), std::move(help),
-         [&target, lo, hi](const std::string& value) {
-           target = static_cast<T>(parse_number(value, lo, hi));
-         }});
-  }
-
-  // `words` names the enumerators in order, and must outlive the parse too.
-  template <class Enum>
-  void choice(std::string names, std::span<const std::string_view> words, Enum& target, std::string help) {
+  // The target is an enum, or an optional one. `words` names the enumerators in order, and must outlive the
+  // parse.
+  template <class Target>
+  void choice(std::string names, std::span<const std::string_view> words, Target& target, std::string help) {
     add({std::move(names), alternatives(words), std::move(help), [&target, words](const std::string& value) {
-           target = static_cast<Enum>(parse_choice(value, words));
+           target = static_cast<ValueOf<Target>>(parse_choice(value, words));
          }});
   }
 

@@ -8,6 +8,9 @@ namespace nestsmith::cli {
 
 using Json = nlohmann::ordered_json;
 
+// Makes a write that cannot succeed fail, rather than end the program or land in some other file.
+void guard_standard_streams();
+
 // Both throw Error if standard output is closed or full.
 void print(std::string_view text);
 void print_json(const Json& value);
