@@ -34,7 +34,7 @@ struct Unroll {
     const Scope& scope = plan.nest.prelude.scope();
     plan.trips = trip_count(header.lo, header.hi, scope);
     const std::optional<int64_t> most = constant_bound(plan.trips, scope, most_guarded_copies);
-    plan.possible_trips = {scope.range(plan.trips).lo, plan.trips.as_int().value_or(most.value_or(0))};
+    plan.possible_trips = {std::max<int64_t>(0, scope.range(plan.trips).lo), plan.trips.as_int().value_or(most.value_or(0))};
     if (plan.trips.as_int() || most) return plan;
     return unsupported(fmt::format("loop {} makes {} trips, which is not a fixed number", loop, plan.trips),
                        fmt::format("unroll {} by a factor, or specialize first", loop));
