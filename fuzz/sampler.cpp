@@ -10,16 +10,29 @@ namespace {
 
 constexpr int64_t attempts_per_step = 6;
 
-// Draws kinds of step by weight. One that finds nothing to do is drawn less often, until the kernel changes.
+// Draws kinds of step by weight, and learns as one sequence grows.
 class KindLottery {
  public:
-  explicit KindLottery(std::span<const StepKind> kinds) : kinds_(kinds), weights_(kinds.size()) { reset(); }
-
-  void reset() {
-    std::ranges::transform(kinds_, weights_.begin(), [](const StepKind& kind) { return kind.info.weight; });
+  explicit KindLottery(std::span<const StepKind> kinds) : lasting_(kinds.size()) {
+    std::ranges::transform(kinds, lasting_.begin(),
+                           [](const StepKind& kind) { return kind.info.weight * 64; });
+    weights_ = lasting_;
   }
-  void rule_out(size_t kind) { weights_[kind] = 0; }
-  void discourage(size_t kind) { weights_[kind] /= 2; }
+
+  // These two hold until the kernel changes.
+  void found_nothing(size_t kind) { weights_[kind] = 0; }
+  void was_refused(size_t kind) { weights_[kind] /= 2; }
+
+  // Else the kinds that always apply would crowd out the others.
+  void was_applied(size_t kind) {
+    lasting_[kind] -= lasting_[kind] / 2;
+    weights_ = lasting_;
+  }
+
+  void grew_too_much(size_t kind) {
+    lasting_[kind] /= 4;
+    weights_[kind] = 0;
+  }
 
   std::optional<size_t> draw(Random& random) const {
     auto ticket =
@@ -32,13 +45,30 @@ class KindLottery {
   }
 
  private:
-  std::span<const StepKind> kinds_;
+  std::vector<int64_t> lasting_;
   std::vector<int64_t> weights_;
 };
 
-// The cost of a case follows the size of its code, so large code gets a small share of the sequences.
-int64_t draw_size_limit(const Kernel& kernel, Random& random) {
-  return size_of(kernel->body) * 2 + (random.percent(5) ? 3000 : 300);
+struct Bulk {
+  int64_t nodes = 0;
+  int loop_depth = 0;
+
+  explicit Bulk(const Kernel& kernel) : nodes(size_of(kernel->body)) {
+    for (const Stmt& stmt : kernel->body) loop_depth = std::max<int>(loop_depth, stmt->loop_depth);
+  }
+  [[nodiscard]] bool exceeds(const Bulk& limit) const {
+    return nodes > limit.nodes || loop_depth > limit.loop_depth;
+  }
+};
+
+// Large code costs more to compile, and deep nests far more to analyse, while at small sizes most of their
+// loops make one trip. So both get a small share of the sequences.
+Bulk draw_limit(const Kernel& kernel, Random& random) {
+  const bool generous = random.percent(4);
+  Bulk limit(kernel);
+  limit.nodes = limit.nodes * 2 + (generous ? 2000 : 200);
+  limit.loop_depth += generous ? 6 : 3;
+  return limit;
 }
 
 }  // namespace
@@ -59,7 +89,7 @@ History Sampler::sample(const Kernel& kernel, Random random, const Listener& lis
   History history{kernel};
   if (max_steps_ <= 0) return history;
   const int64_t length = random.between(1, max_steps_);
-  const int64_t size_limit = draw_size_limit(kernel, random);
+  const Bulk limit = draw_limit(kernel, random);
   KindLottery lottery(steps_->kinds());
   std::optional<Outline> outline;
   for (int64_t left = (length + 3) * attempts_per_step; left > 0 && std::ssize(history.steps) < length;
@@ -69,22 +99,24 @@ History Sampler::sample(const Kernel& kernel, Random random, const Listener& lis
     if (!outline) outline.emplace(history.kernel());
     const std::unique_ptr<Step> step = steps_->kinds()[*kind].draw(*outline, random);
     if (!step) {
-      lottery.rule_out(*kind);
+      lottery.found_nothing(*kind);
       continue;
     }
     if (listener) listener(history, *step);
     Result<Applied> result = step->apply(*outline);
     if (!result) {
       ++counts_[*kind].refused;
-      lottery.discourage(*kind);
-    } else if (!result->changed || size_of(result->kernel->body) > size_limit) {
-      lottery.rule_out(*kind);
+      lottery.was_refused(*kind);
+    } else if (!result->changed) {
+      lottery.found_nothing(*kind);
+    } else if (Bulk(result->kernel).exceeds(limit)) {
+      lottery.grew_too_much(*kind);
     } else {
       verify_result(*result);
       ++counts_[*kind].applied;
       history.steps.push_back(std::move(*result));
       outline.reset();
-      lottery.reset();
+      lottery.was_applied(*kind);
     }
   }
   return history;
