@@ -18,6 +18,7 @@ pkg_check_modules(sleef REQUIRED IMPORTED_TARGET sleef)
 add_subdirectory(ir)
 add_subdirectory(kernels)
 add_subdirectory(transforms)
+add_subdirectory(backends)
 add_subdirectory(fuzz)
 
 add_subdirectory(cli)

@@ -6,7 +6,8 @@
 namespace nestsmith {
 
 struct COptions {
-  // The function's name, which must be a C identifier. If empty, it is made from the kernel's.
+  // The function's name, which must be a C identifier. If empty, it is the kernel's with "_kernel" added,
+  // which no name in the C library has.
   std::string function;
 };
 

@@ -1,0 +1,39 @@
+#pragma once
+// From expressions to C. What can fail is written as statements before the expression's own text.
+
+#include <nestsmith/backends/c/body.h>
+#include <nestsmith/backends/c/text.h>
+#include <nestsmith/ir/analysis/scope.h>
+
+namespace nestsmith::c {
+
+class ExpressionWriter {
+ public:
+  ExpressionWriter(const ExpressionWriter&) = delete;
+  ExpressionWriter& operator=(const ExpressionWriter&) = delete;
+  virtual ~ExpressionWriter() = default;
+
+ protected:
+  explicit ExpressionWriter(Prelude& prelude) : prelude_(prelude) {}
+
+  Text value(const Expr& expr);
+  // A name or a literal with that value.
+  Text named(const Text& text, std::string_view role);
+
+  // These two depend on the kind of function that is being written.
+  virtual Text read(const Load& load) = 0;
+  virtual Text call(Name function, Type result, std::vector<Text> args) = 0;
+
+  Prelude& prelude_;
+  Body body_;
+  std::optional<Scope> scope_;  // empty in a `fn`
+
+ private:
+  Text translate(const Expr& expr);
+  Text sum(const Linear& linear);
+  Text lazy(const Apply& choice);
+  Text shallow(const Text& text);
+  std::vector<Text> values(const Exprs& exprs);
+};
+
+}  // namespace nestsmith::c

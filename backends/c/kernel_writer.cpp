@@ -1,0 +1,374 @@
+#include <nestsmith/backends/c/expressions.h>
+#include <nestsmith/backends/c/functions.h>
+#include <nestsmith/backends/c/independence.h>
+#include <nestsmith/backends/c/kernel_writer.h>
+#include <nestsmith/ir/limits.h>
+#include <nestsmith/ir/text/print.h>
+#include <nestsmith/ir/traverse.h>
+
+#include <set>
+
+namespace nestsmith::c {
+namespace {
+
+// Temporaries of constant size live on the stack, up to these many bytes for one and for all.
+constexpr int64_t stack_bytes_each = 16 << 10;
+constexpr int64_t stack_bytes_in_all = 256 << 10;
+
+// Empty if the size is not constant, or is too large for the stack.
+std::optional<int64_t> stack_cells(const Buffer& tmp) {
+  int64_t cells = 1;
+  for (const Expr& dim : tmp.dims) {
+    const auto extent = dim.as_int();
+    if (!extent || *extent > stack_bytes_each) return std::nullopt;
+    cells *= std::max<int64_t>(*extent, 1);
+    if (cells * bytes_of(tmp.type) > stack_bytes_each) return std::nullopt;
+  }
+  return cells;
+}
+
+std::string_view meaning_of(Status status) {
+  constexpr std::array<std::string_view, 5> meanings = {
+      "done", "a size is out of range, or breaks an assumption", "a subscript is out of bounds",
+      "calls nest too deeply", "a temporary is too large, or memory ran out"};
+  return meanings[static_cast<size_t>(status)];
+}
+
+class KernelWriter final : ExpressionWriter {
+ public:
+  KernelWriter(Prelude& prelude, const Kernel& kernel, const std::string& function, bool reports)
+      : ExpressionWriter(prelude),
+        kernel_(kernel),
+        function_(function),
+        reports_(reports),
+        functions_(kernel, fmt::format("ns_{}_", function)) {}
+
+  WrittenKernel write() && {
+    for (const Size& size : kernel_->sizes) body_.reserve(size.name);
+    for (const Buffer& argument : kernel_->arguments) body_.reserve(argument.name);
+    for_each_stmt(kernel_->body, [&](const Stmt& stmt) {
+      if (stmt.as<If>() == nullptr) body_.reserve(name_of(stmt));
+    });
+    const std::string signature = fmt::format("int {}({})", function_, parameters());
+    check_sizes();
+    scope_.emplace(kernel_);
+    region(kernel_->body, false);
+    const std::string definitions = functions_.definitions(prelude_);
+    return {fmt::format("{}\n{}{} {{\n{}}}\n", definitions, contract(), signature, body_.text()),
+            std::move(checks_)};
+  }
+
+ private:
+  // The function's body, or one iteration of a threaded loop. It owns its heap temporaries, and a failure
+  // leaves through its end.
+  struct Region {
+    bool threaded = false;
+    std::vector<const Buffer*> heap;
+    std::string end_label;  // empty while nothing jumps there
+  };
+
+  std::string parameters() {
+    std::vector<std::string> list;
+    for (const Size& size : kernel_->sizes) list.push_back("int64_t " + body_.name(size.name));
+    for (const Buffer& argument : kernel_->arguments) {
+      const bool by_value = passed_by_value(argument);
+      list.push_back(fmt::format("{}{} {}{}", argument.role == Role::In && !by_value ? "const " : "",
+                                 type_text(argument.type), by_value ? "" : "*restrict ",
+                                 body_.name(argument.name)));
+      body_.allow_unused(argument.name);
+    }
+    if (reports_) {
+      list.emplace_back("int64_t *ns_report");
+      body_.line("(void)ns_report;");
+    }
+    const std::string one_line = fmt::to_string(fmt::join(list, ", "));
+    if (one_line.size() > 80) return fmt::format("\n    {}", fmt::join(list, ",\n    "));
+    return list.empty() ? "void" : one_line;
+  }
+
+  [[nodiscard]] std::string contract() const {
+    constexpr std::array<std::string_view, 3> roles = {"in", "out", "inout"};
+    std::string text =
+        fmt::format("// The kernel {}. Arrays are row-major, and must not overlap.\n", kernel_->name);
+    for (const Buffer& argument : kernel_->arguments) {
+      text += fmt::format("//   {} {}\n", roles[static_cast<size_t>(argument.role)],
+                          cell_text(argument.name, argument.dims));
+    }
+    text += "// Returns\n";
+    for (const Status status : statuses_)
+      text += fmt::format("//   {}: {}\n", static_cast<int>(status), meaning_of(status));
+    return text;
+  }
+
+  // This runs before there is a scope, which would take what it checks for granted.
+  void check_sizes() {
+    for (const Size& size : kernel_->sizes) {
+      fail_if(fmt::format("{0} < 1 || {0} > {1}", body_.name(size.name), limits::size_value),
+              Status::BadSizes);
+    }
+    for (const Expr& assumption : kernel_->assumptions) {
+      fail_if(apply(prelude_, Op::Not, {value(assumption)}).code, Status::BadSizes);
+    }
+  }
+
+  void fail_if(const std::string& condition, Status status, const std::vector<std::string>& report = {}) {
+    statuses_.insert(status);
+    const int code = static_cast<int>(status);
+    const bool jumps = region_.threaded || !region_.heap.empty();
+    if (!jumps && report.empty()) return body_.line("if ({}) return {};", condition, code);
+    body_.open(fmt::format("if ({})", condition));
+    if (region_.threaded) {
+      body_.line("NS_OPENMP(omp critical)");
+      body_.open("");
+    }
+    for (size_t i = 0; i < report.size(); ++i) body_.line("ns_report[{}] = {};", i, report[i]);
+    body_.line("{} {};", jumps ? "ns_status =" : "return", code);
+    if (region_.threaded) body_.close();
+    if (jumps) body_.line("goto {};", end_label());
+    body_.close();
+  }
+
+  const std::string& end_label() {
+    if (region_.end_label.empty()) region_.end_label = body_.invent("done");
+    return region_.end_label;
+  }
+
+  void check(const std::string& failure, Status status, Check place,
+             const std::vector<Text>& subscripts = {}) {
+    std::vector<std::string> report = {fmt::to_string(checks_.size())};
+    place.at.stmt = stmt_;
+    for (const Name var : loops_) {
+      place.at.loops.emplace_back(var, 0);
+      report.push_back(body_.name(var));
+    }
+    for (const Text& subscript : subscripts) report.push_back(subscript.code);
+    checks_.push_back(std::move(place));
+    fail_if(failure, status, reports_ ? report : std::vector<std::string>());
+  }
+
+  // Decides where the region's temporaries live. Gives whether it has a threaded loop.
+  bool plan_storage(const Block& block) {
+    bool threads = false;
+    for (const Stmt& stmt : block) {
+      if (const auto* tmp = stmt.as<Buffer>(); tmp != nullptr && !tmp->dims.empty()) {
+        const int64_t bytes = stack_cells(*tmp).value_or(stack_bytes_in_all + 1) * bytes_of(tmp->type);
+        if (stack_bytes_ + bytes <= stack_bytes_in_all) {
+          stack_bytes_ += bytes;
+        } else {
+          region_.heap.push_back(tmp);
+          on_heap_[tmp->name] = true;
+        }
+      } else if (const auto* loop = stmt.as<Loop>(); loop != nullptr && gets_threads(*loop)) {
+        threads = true;
+      } else {
+        for_each_block(stmt, [&](const Block& inner) { threads |= plan_storage(inner); });
+      }
+    }
+    return threads;
+  }
+
+  [[nodiscard]] bool gets_threads(const Loop& loop) const { return loop.marks.parallel && !region_.threaded; }
+
+  // Gives whether anything in it can fail.
+  bool region(const Block& block, bool threaded) {
+    Region outer = std::exchange(region_, {.threaded = threaded});
+    const bool has_threads = plan_storage(block);
+    const bool keeps_status = !threaded && (has_threads || !region_.heap.empty());
+    if (keeps_status) body_.line("int ns_status = 0;");
+    allocate(region_.heap);
+    statements(block);
+    if (!region_.end_label.empty()) body_.line("{}:;", region_.end_label);
+    for (const Buffer* tmp : region_.heap) body_.line("free({});", body_.name(tmp->name));
+    if (!threaded) body_.line("return {};", keeps_status ? "ns_status" : "0");
+    return !std::exchange(region_, std::move(outer)).end_label.empty();
+  }
+
+  void allocate(const std::vector<const Buffer*>& tmps) {
+    for (const Buffer* tmp : tmps) {
+      prelude_.need(Prelude::Part::Heap);
+      std::vector<std::string> extents;
+      for (const Expr& dim : tmp->dims) {
+        const Text extent = value(dim);
+        const bool may_be_negative = extent.range.lo < 0;
+        extents.push_back(
+            c_cast(Type::F64, may_be_negative ? apply(prelude_, Op::Max, {extent, index_literal(0)}) : extent)
+                .code);
+      }
+      body_.line("{0} *restrict {1} = ns_allocate({2}, sizeof({0}));", type_text(tmp->type),
+                 body_.name(tmp->name), fmt::join(extents, " * "));
+    }
+    for (const Buffer* tmp : tmps) fail_if(body_.name(tmp->name) + " == NULL", Status::OutOfMemory);
+  }
+
+  void statements(const Block& block) {
+    for (const Stmt& stmt : block) {
+      stmt_ = stmt;
+      const Scope before = *scope_;
+      std::visit([this](const auto& kind) { statement(kind); }, stmt->kind);
+      scope_ = before.after(stmt);
+    }
+  }
+
+  // A `tmp` starts as zeros, since copying an indeterminate value could be undefined.
+  void statement(const Buffer& tmp) {
+    if (on_heap_[tmp.name]) return;
+    const std::string shape = tmp.dims.empty() ? " = 0" : fmt::format("[{}] = {{0}}", *stack_cells(tmp));
+    body_.line("{} {}{};", type_text(tmp.type), body_.name(tmp.name), shape);
+    body_.allow_unused(tmp.name);
+  }
+
+  void statement(const Let& let) {
+    body_.line("const {} {} = {};", type_text(let.value.type()), body_.name(let.name), value(let.value).code);
+    body_.allow_unused(let.name);
+  }
+
+  void statement(const Store& store) {
+    const Type type = scope_->buffer(store.buffer)->type;
+    const Text target = cell(store.buffer, store.indices, true);
+    Text result = value(store.value);
+    if (store.update) {
+      const Op op = *store.update;
+      const bool value_first = op == Op::Min || op == Op::Max;
+      const Text updated =
+          apply(prelude_, op, {value_first ? result : target, value_first ? target : result});
+      if (updated.precedence == info(op).precedence && !value_first && !is_narrow(type)) {
+        return body_.line("{} {}= {};", target.code, info(op).text, result.code);
+      }
+      result = updated;
+    }
+    if (result.code == target.code) return body_.line("(void){};", target.code);
+    body_.line("{} = {};", target.code, is_narrow(type) ? c_cast(type, result).code : result.code);
+  }
+
+  void statement(const If& branch) {
+    body_.open(fmt::format("if ({})", value(branch.condition).code));
+    arms(branch);
+  }
+
+  void arms(const If& branch) {
+    const Scope outside = *scope_;
+    scope_ = outside.given(branch.condition);
+    statements(branch.then_body);
+    scope_ = outside.given(branch.condition, false);
+    const If* chained = branch.else_body.size() == 1 ? branch.else_body[0].as<If>() : nullptr;
+    if (chained == nullptr) {
+      if (!branch.else_body.empty()) body_.reopen("else");
+      statements(branch.else_body);
+      return body_.close();
+    }
+    stmt_ = branch.else_body[0];
+    std::string header;
+    auto preparation =
+        body_.capture([&] { header = fmt::format("if ({})", value(chained->condition).code); });
+    if (preparation.empty()) {
+      body_.reopen("else " + header);
+      return arms(*chained);
+    }
+    body_.reopen("else");
+    body_.place(std::move(preparation));
+    body_.open(header);
+    arms(*chained);
+    body_.close();
+  }
+
+  void statement(const Loop& loop) {
+    const bool threaded = gets_threads(loop);
+    const bool marked = loop.marks.vector != 0 && !threaded && vectorizes_at_any_width(loop);
+    const Text lo = value(loop.lo);
+    Text hi = value(loop.hi);
+    // Bounds are read once, and pragmas want a plain test.
+    if (!loop.hi->pure() || marked || threaded || hi.precedence < info(Op::Add).precedence)
+      hi = named(hi, "end");
+    const size_t hint = body_.blank_line();
+    const size_t earlier_checks = checks_.size();
+    body_.open(
+        fmt::format("for (int64_t {0} = {1}; {0} < {2}; {0}++)", body_.name(loop.var), lo.code, hi.code));
+    scope_ = scope_->inside(loop);
+    loops_.push_back(loop.var);
+    const bool thread_may_fail = threaded && region(loop.body, true);
+    if (!threaded) statements(loop.body);
+    loops_.pop_back();
+    body_.close();
+
+    if (threaded) {
+      prelude_.need(Prelude::Part::OpenMp);
+      body_.fill(hint, "NS_OPENMP(omp parallel for)");
+    } else if (marked && checks_.size() == earlier_checks) {
+      prelude_.need(Prelude::Part::VectorHint);
+      body_.fill(hint, "NS_VECTOR");
+    }
+    if (thread_may_fail) body_.line("if (ns_status != 0) goto {};", end_label());
+  }
+
+  Text cell(Name name, const Exprs& indices, bool writes) {
+    const Buffer& buffer = *scope_->buffer(name);
+    const bool is_tmp = buffer.role == Role::Tmp;
+    const std::string variable = writes && is_tmp ? body_.name(name) : body_.use(name);
+    if (indices.empty()) {
+      const bool direct = is_tmp || passed_by_value(buffer);
+      Text scalar = Text::of(direct ? variable : '*' + variable, buffer.type, 1);
+      if (!direct) scalar.precedence = unary_precedence;
+      return scalar;
+    }
+    std::vector<Text> subscripts;
+    std::vector<Text> extents;
+    std::vector<std::string> failures;
+    for (size_t d = 0; d < indices.size(); ++d) {
+      const bool proved = scope_->proves_in_bounds(indices[d], buffer.dims[d]);
+      subscripts.push_back(proved ? value(indices[d]) : named(value(indices[d]), "at"));
+      extents.push_back(proved && d == 0 ? Text() : value(buffer.dims[d]));
+      if (proved) continue;
+      if (subscripts[d].range.lo < 0) failures.push_back(subscripts[d].code + " < 0");
+      failures.push_back(apply(prelude_, Op::Ge, {subscripts[d], extents[d]}).code);
+    }
+    if (!failures.empty()) {
+      check(fmt::to_string(fmt::join(failures, " || ")), Status::OutOfBounds,
+            {.touch = {name, indices, writes}, .buffer = buffer}, subscripts);
+    }
+    const Text offset = row_major(subscripts, extents);
+    return Text::of(fmt::format("{}[{}]", variable, offset.code), buffer.type, offset.depth + 1);
+  }
+
+  // The subscripts are in bounds, so this cannot overflow.
+  static Text row_major(const std::vector<Text>& subscripts, const std::vector<Text>& extents) {
+    Text offset = subscripts[0];
+    for (size_t d = 1; d < subscripts.size(); ++d) {
+      offset = offset.code == "0" ? subscripts[d]
+                                  : infix(Op::Add, infix(Op::Mul, offset, extents[d]), subscripts[d]);
+    }
+    return offset;
+  }
+
+  Text read(const Load& load) override { return cell(load.buffer, load.indices, false); }
+
+  Text call(Name function, Type result, std::vector<Text> args) override {
+    if (!functions_.count_depth()) return functions_.call(function, result, args);
+    const std::string too_deep = body_.invent("too_deep");
+    body_.line("bool {} = false;", too_deep);
+    args.insert(args.end(), {Text{"1"}, Text{'&' + too_deep}});
+    Text returned = named(functions_.call(function, result, args), "result");
+    check(too_deep, Status::TooDeep, {.function = function});
+    return returned;
+  }
+
+  const Kernel& kernel_;
+  std::string function_;
+  bool reports_;
+  Functions functions_;
+  std::vector<Check> checks_;
+  std::set<Status> statuses_ = {Status::Done};
+  NameMap<bool> on_heap_;
+  int64_t stack_bytes_ = 0;
+  Region region_;
+  Stmt stmt_;
+  std::vector<Name> loops_;
+};
+
+}  // namespace
+
+WrittenKernel write_kernel(Prelude& prelude, const Kernel& kernel, const std::string& function,
+                           bool reports) {
+  return KernelWriter(prelude, kernel, function, reports).write();
+}
+
+}  // namespace nestsmith::c

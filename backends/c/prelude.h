@@ -1,0 +1,37 @@
+#pragma once
+// The top of a C file: pragmas, declarations and helper functions, each present only if it was asked for.
+
+#include <nestsmith/ir/op.h>
+
+#include <map>
+#include <string>
+
+namespace nestsmith::c {
+
+std::string_view type_text(Type type);
+
+class Prelude {
+ public:
+  enum class Part : uint8_t { StrictFloats, Comparisons, OpenMp, VectorHint, Heap };
+
+  void need(Part part);
+  // The name of a function that computes `op` for all operands.
+  std::string function(Op op, Type type);
+  // The name of a function that converts a float to an integer.
+  std::string saturation(Type from, Type to);
+
+  [[nodiscard]] bool has(Part part) const { return parts_.contains(part); }
+  [[nodiscard]] bool links_sleef() const { return links_sleef_; }
+  [[nodiscard]] std::string text() const;
+
+ private:
+  std::map<Part, std::string> parts_;
+  std::map<std::string, std::string> declarations_;
+  std::map<std::string, std::string> helpers_;
+  bool links_sleef_ = false;
+};
+
+// Would a variable of this name clash with C, its headers, or anything that we generate?
+bool is_reserved(std::string_view name);
+
+}  // namespace nestsmith::c
