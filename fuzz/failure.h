@@ -1,0 +1,40 @@
+#pragma once
+// How a sequence of steps went wrong.
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+
+namespace nestsmith::fuzz {
+
+enum class FailureKind : uint8_t {
+  WrongResult,
+  InvalidKernel,
+  Fault,       // such as a subscript out of bounds, which the untransformed kernel does not have
+  StrayWrite,  // to a guard zone or an `in` argument
+  Crash,       // a signal or an exception
+  Hang,
+  Flaky,  // failed once, and then passed
+};
+
+inline constexpr std::array<std::string_view, 7> failure_kind_names = {
+    "wrong-result", "invalid-kernel", "fault", "stray-write", "crash", "hang", "flaky"};
+
+// What is at fault: the last step, or what ran the kernel that it gave.
+enum class Culprit : uint8_t { Step, Interpreter, Native };
+
+inline constexpr std::array<std::string_view, 3> culprit_names = {"step", "interpreter", "native"};
+
+struct Failure {
+  FailureKind kind = FailureKind::Crash;
+  Culprit culprit = Culprit::Step;
+  size_t steps = 0;  // how many it takes; the last of them is the first bad one
+  std::string detail;
+};
+
+// Told, before each thing that might crash, what the failure would then be.
+using Suspicion = std::function<void(const Failure&)>;
+
+}  // namespace nestsmith::fuzz

@@ -1,0 +1,63 @@
+#pragma once
+// A failure with all that it takes to see it again. It is held as text, since seeds go stale.
+
+#include <nestsmith/backends/native/isa.h>
+#include <nestsmith/fuzz/failure.h>
+#include <nestsmith/fuzz/reference.h>
+
+#include <filesystem>
+
+namespace nestsmith::fuzz {
+
+constexpr const char* kernel_file = "kernel.nest";
+constexpr const char* steps_file = "finding.steps";
+constexpr const char* facts_file = "finding.json";
+
+// Far longer than any step, or any run of a kernel that is small enough to interpret, should take.
+constexpr double default_hang_seconds = 10;
+
+// How the kernels were run.
+struct Trial {
+  std::vector<Size> sizes;  // if empty, the kernel's own
+  uint64_t input_seed = 0;
+  Engine engine = Engine::Interpreter;
+  std::optional<Isa> isa;
+  double hang_seconds = default_hang_seconds;
+};
+
+struct Finding {
+  FailureKind kind = FailureKind::Crash;
+  Culprit culprit = Culprit::Step;
+  std::string detail;
+  std::string origin;              // "case 17 of seed 1, on matmul"
+  std::string kernel;              // untransformed
+  std::vector<std::string> steps;  // the last is the first bad one
+  Trial trial;
+
+  // The name of the first bad step; empty if the untransformed kernel fails.
+  [[nodiscard]] std::string_view guilty_step() const;
+  [[nodiscard]] std::string script() const;
+  // What findings of one cause share, fit for a file name: "wrong-result-split" or
+  // "crash-native-after-unroll".
+  [[nodiscard]] std::string group() const;
+  // A few lines for a person.
+  [[nodiscard]] std::string describe() const;
+};
+
+constexpr std::string_view name_of(FailureKind kind) { return failure_kind_names[static_cast<size_t>(kind)]; }
+constexpr std::string_view name_of(Culprit culprit) { return culprit_names[static_cast<size_t>(culprit)]; }
+
+// As one line, to pass between processes.
+std::string encode(const Finding& finding);
+Finding decode_finding(std::string_view line);
+
+// The folder below `parent` that is named after the finding's group and content.
+std::filesystem::path folder_of(const Finding& finding, const std::filesystem::path& parent);
+
+// The folder appears whole or not at all. False if it was there already. Throws if it cannot be written.
+bool save_finding(const Finding& finding, const std::filesystem::path& folder);
+
+// Throws Error if the folder does not hold a finding of this format.
+Finding load_finding(const std::filesystem::path& folder);
+
+}  // namespace nestsmith::fuzz

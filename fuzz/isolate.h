@@ -1,0 +1,16 @@
+#pragma once
+// Looking for a finding in a child process, where even a crash or a hang can be pinned on one step.
+
+#include <nestsmith/fuzz/finding.h>
+
+namespace nestsmith::fuzz {
+
+// Told, before each thing that might crash, what the finding would then be.
+using Announce = std::function<void(const Finding&)>;
+using Inquiry = std::function<std::optional<Finding>(const Announce&)>;
+
+// What the inquiry returns. If instead it throws, dies, or goes `hang_seconds` without announcing anything,
+// the finding that it announced last, as a crash, an invalid kernel or a hang.
+std::optional<Finding> isolate(const Inquiry& inquiry, double hang_seconds);
+
+}  // namespace nestsmith::fuzz

@@ -1,0 +1,123 @@
+#include <fmt/format.h>
+#include <nestsmith/fuzz/memory.h>
+#include <nestsmith/ir/random.h>
+#include <nestsmith/ir/text/print.h>
+
+#include <algorithm>
+#include <cstring>
+
+namespace nestsmith::fuzz {
+namespace {
+
+// The widest store that a `vector` loop can make.
+constexpr size_t guard_bytes = 64 * sizeof(double);
+constexpr size_t line_bytes = 64;
+
+constexpr size_t whole_lines(size_t bytes) { return (bytes + line_bytes - 1) / line_bytes * line_bytes; }
+
+Scalar value_at(Type type, const std::byte* cell) {
+  Tensor one(type, {});
+  std::memcpy(one.data(), cell, one.bytes());
+  return one.get(0);
+}
+
+bool is_zero(Type type, Scalar value) { return evaluate(Op::Eq, loaded(type), value, {}).bits != 0; }
+
+std::string cell_name(Name buffer, std::span<const int64_t> shape, int64_t cell) {
+  Exprs subscripts(shape.size());
+  for (size_t d = shape.size(); d-- > 0; cell /= shape[d]) subscripts[d] = integer(cell % shape[d]);
+  return cell_text(buffer, subscripts);
+}
+
+}  // namespace
+
+Memory::Layout Memory::lay_out(const Kernel& kernel, const Arguments& arguments, uint64_t seed) {
+  Random random(seed);
+  Layout layout;
+  size_t end = 0;
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    const Tensor& tensor = arguments[i];
+    const size_t misalignment = random.percent(50) ? 0 : random.below(8) * bytes_of(tensor.type());
+    const size_t begin = whole_lines(end + guard_bytes) + misalignment;
+    end = begin + tensor.bytes();
+    layout.push_back({kernel->arguments[i], tensor.shape(), begin, end});
+  }
+  return layout;
+}
+
+Memory::Memory(const Kernel& kernel, const Arguments& arguments, uint64_t seed)
+    : layout_(std::make_shared<const Layout>(lay_out(kernel, arguments, seed))),
+      block_(Type::I64,
+             {static_cast<int64_t>(
+                 layout_->empty() ? 0 : whole_lines(layout_->back().end + guard_bytes) / sizeof(int64_t))}) {
+  Random random(seed);
+  std::ranges::generate(block_.view<uint64_t>(), [&] { return random.next(); });
+  const std::vector<void*> places = pointers();
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    std::copy_n(static_cast<const std::byte*>(arguments[i].data()), arguments[i].bytes(),
+                static_cast<std::byte*>(places[i]));
+  }
+}
+
+std::vector<void*> Memory::pointers() {
+  std::vector<void*> result;
+  result.reserve(layout_->size());
+  for (const Region& region : *layout_)
+    result.push_back(static_cast<std::byte*>(block_.data()) + region.begin);
+  return result;
+}
+
+const std::byte* Memory::at(size_t offset) const {
+  return static_cast<const std::byte*>(block_.data()) + offset;
+}
+
+std::optional<Difference> Memory::difference_from(const Memory& expected, Zeros zeros) const {
+  if (bytes() == 0 || std::memcmp(at(0), expected.at(0), bytes()) == 0) return std::nullopt;
+  std::optional<Difference> first = guard_difference(expected);
+  for (const Region& region : *layout_) {
+    if (first && (first->stray || region.buffer.role != Role::In)) continue;
+    if (auto found = cell_difference(region, expected, zeros)) first = std::move(found);
+  }
+  return first;
+}
+
+std::optional<Difference> Memory::guard_difference(const Memory& expected) const {
+  size_t begin = 0;
+  for (size_t next = 0; next <= layout_->size(); ++next) {
+    const bool last = next == layout_->size();
+    const size_t end = last ? bytes() : (*layout_)[next].begin;
+    const size_t offset = std::mismatch(at(begin), at(end), expected.at(begin)).first - at(0);
+    if (offset == end) {
+      if (!last) begin = (*layout_)[next].end;
+    } else if (last || (next > 0 && offset - begin < end - offset)) {
+      return Difference{true, fmt::format("memory was written {} bytes past the end of {}", offset - begin,
+                                          (*layout_)[next - 1].buffer.name)};
+    } else {
+      return Difference{true, fmt::format("memory was written {} bytes before the start of {}", end - offset,
+                                          (*layout_)[next].buffer.name)};
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Difference> Memory::cell_difference(const Region& region, const Memory& expected,
+                                                  Zeros zeros) const {
+  const Type type = region.buffer.type;
+  const int64_t cells = cells_in(region.shape);
+  const auto offset = [&](int64_t cell) { return region.begin + static_cast<size_t>(cell * bytes_of(type)); };
+  for (int64_t cell = 0; cell < cells; ++cell) {
+    const auto distance = first_difference(type, at(offset(cell)), expected.at(offset(cell)), cells - cell);
+    if (!distance) break;
+    cell += *distance;
+    const Scalar got = value_at(type, at(offset(cell)));
+    const Scalar wanted = value_at(type, expected.at(offset(cell)));
+    if (zeros == Zeros::Equal && is_zero(type, got) && is_zero(type, wanted)) continue;
+    const bool is_input = region.buffer.role == Role::In;
+    return Difference{is_input, fmt::format("{}{} is {}, and should be {}", is_input ? "the input " : "",
+                                            cell_name(region.buffer.name, region.shape, cell),
+                                            to_string(loaded(type), got), to_string(loaded(type), wanted))};
+  }
+  return std::nullopt;
+}
+
+}  // namespace nestsmith::fuzz

@@ -1,0 +1,47 @@
+#pragma once
+// All of a kernel's arguments in one block, with guard zones around each. A run starts from a copy of it, and
+// one comparison then covers outputs, inputs and stray writes.
+
+#include <nestsmith/ir/run/tensor.h>
+
+namespace nestsmith::fuzz {
+
+struct Difference {
+  bool stray = false;  // in a guard zone or an `in` argument
+  std::string text;
+};
+
+enum class Zeros : uint8_t { Signed, Equal };
+
+class Memory {
+ public:
+  // The seed fills the guard zones, and picks each argument's alignment.
+  Memory(const Kernel& kernel, const Arguments& arguments, uint64_t seed);
+
+  [[nodiscard]] std::vector<void*> pointers();
+  [[nodiscard]] size_t bytes() const { return block_.bytes(); }
+
+  // `expected` is a copy of the same memory. A stray write is reported before a wrong value, and all NaNs are
+  // equal.
+  [[nodiscard]] std::optional<Difference> difference_from(const Memory& expected,
+                                                          Zeros zeros = Zeros::Signed) const;
+
+ private:
+  struct Region {
+    Buffer buffer;
+    std::vector<int64_t> shape;
+    size_t begin, end;  // in bytes
+  };
+  using Layout = std::vector<Region>;
+
+  static Layout lay_out(const Kernel& kernel, const Arguments& arguments, uint64_t seed);
+  [[nodiscard]] const std::byte* at(size_t offset) const;
+  [[nodiscard]] std::optional<Difference> guard_difference(const Memory& expected) const;
+  [[nodiscard]] std::optional<Difference> cell_difference(const Region& region, const Memory& expected,
+                                                          Zeros zeros) const;
+
+  std::shared_ptr<const Layout> layout_;
+  Tensor block_;
+};
+
+}  // namespace nestsmith::fuzz

@@ -1,0 +1,61 @@
+#pragma once
+// A kernel that is being fuzzed, with a pool of references at several sizes and inputs.
+
+#include <nestsmith/fuzz/reference.h>
+#include <nestsmith/ir/random.h>
+
+#include <map>
+
+namespace nestsmith::fuzz {
+
+// The kernel at other sizes within its assumptions, none above `most`: 1, multiples of a vector's width and
+// their neighbours, and others up to somewhat more than the current value. A size stays as it is if no other
+// fits.
+Kernel vary_sizes(const Kernel& kernel, Random& random, int64_t most = 1 << 10);
+
+// The sizes and inputs of one case.
+struct Setup {
+  // Steps are applied to this. Run at its sizes, they may be `specialize`d; run at others, they show whether
+  // they hold for every size.
+  Kernel start;
+  const Reference* pooled = nullptr;
+  bool full_size = false;
+};
+
+// Each reference is made when it is first drawn, and depends only on the seed and its place in the pool.
+class Subject {
+ public:
+  Subject(std::string name, Kernel kernel, uint64_t seed);
+
+  // Runs the kernel as it was given, and learns whether it is too large to interpret. One that is too large
+  // even for native code gets smaller sizes. A subject that is never probed is taken to be small. Throws
+  // Error if the kernel faults, or cannot be made small enough.
+  void probe();
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] const Kernel& kernel() const { return kernel_; }
+  // How long the probe took.
+  [[nodiscard]] double run_seconds() const { return run_seconds_; }
+
+  Setup draw_setup(Random random);
+
+  // What a case is validated against: one reference as a rule, and two for a large kernel at full size.
+  std::vector<const Reference*> references_for(const Setup& setup, bool sizes_are_free);
+
+ private:
+  void shrink();
+  const Reference* pooled(int64_t slot);
+  [[nodiscard]] std::optional<Reference> at_other_sizes(Random random) const;
+  const Reference& as_given();
+
+  std::string name_;
+  Kernel kernel_;
+  Random random_;
+  Engine engine_ = Engine::Interpreter;  // at the given sizes
+  uint64_t full_size_odds_ = 1;          // one case in this many runs a large kernel at the given sizes
+  double run_seconds_ = 0;
+  std::optional<Reference> as_given_;
+  std::map<int64_t, std::optional<Reference>> pool_;  // empty where the kernel faults
+};
+
+}  // namespace nestsmith::fuzz
