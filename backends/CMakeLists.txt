@@ -1,4 +1,8 @@
 find_package(Threads REQUIRED)
+find_package(xbyak REQUIRED)
+find_package(zydis REQUIRED)
 
 nestsmith_library(backends)
-target_link_libraries(nestsmith_backends PUBLIC nestsmith::ir PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(nestsmith_backends
+  PUBLIC nestsmith::ir
+  PRIVATE Threads::Threads ${CMAKE_DL_LIBS} xbyak::xbyak Zydis::Zydis PkgConfig::sleef)

@@ -13,6 +13,7 @@ endfunction()
 
 nestsmith_tests(ir nestsmith::ir)
 nestsmith_tests(kernels nestsmith::kernels)
+nestsmith_tests(backends nestsmith::backends)
 nestsmith_tests(c nestsmith::all)
 
 nestsmith_tests(cli nestsmith::all nlohmann_json::nlohmann_json)

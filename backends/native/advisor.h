@@ -47,7 +47,8 @@ class EvictionAdvisor {
   virtual size_t choose(const EvictionQuestion& question) = 0;
 };
 
-// Evicts only ranges that are lighter than the incoming one: those that break the fewest hints, then the lightest.
+// Evicts only ranges that are lighter than the incoming one: those that break the fewest hints, then the
+// lightest.
 class HeuristicAdvisor final : public EvictionAdvisor {
  public:
   size_t choose(const EvictionQuestion& question) override;

@@ -39,6 +39,12 @@ Fault out_of_bounds_fault(const Moment& at, const Touch& touch, std::span<const 
                   touch.buffer, shape.size() > 1 ? "s" : "", fmt::join(shape, ", ")));
 }
 
+Fault subscript_fault(const Moment& at, const Touch& touch, size_t dimension, int64_t index, int64_t extent) {
+  return fault_at(Fault::Kind::OutOfBounds, at, deed(touch),
+                  fmt::format(": the index {} is out of bounds, as dimension {} of {} has the extent {}",
+                              index, dimension, touch.buffer, extent));
+}
+
 Fault unwritten_fault(const Moment& at, const Touch& touch) {
   return fault_at(
       Fault::Kind::Unwritten, at, deed(touch),

@@ -21,6 +21,8 @@ struct Touch {
 };
 
 Fault out_of_bounds_fault(const Moment& at, const Touch& touch, std::span<const int64_t> shape);
+// For code that knows only the subscript that is wrong, and not the whole cell.
+Fault subscript_fault(const Moment& at, const Touch& touch, size_t dimension, int64_t index, int64_t extent);
 Fault unwritten_fault(const Moment& at, const Touch& touch);
 Fault race_fault(const Moment& at, const Touch& touch, const Loop& carrier, bool with_write);
 Fault overflow_fault(const Moment& at, const Expr& expr);

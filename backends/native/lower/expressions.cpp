@@ -1,0 +1,203 @@
+// Lowering of expressions.
+
+#include <nestsmith/backends/native/lower/lowering.h>
+#include <nestsmith/backends/native/runtime/workspace.h>
+#include <nestsmith/ir/traverse.h>
+
+namespace nestsmith::native {
+namespace {
+
+// An arm of more nodes costs more than a branch that is hard to predict.
+constexpr uint32_t largest_speculated = 32;
+
+// Does the lower half of the result depend only on the lower halves of the operands?
+bool wraps(Op op) {
+  return op <= Op::Mul || (op >= Op::BitAnd && op <= Op::BitXor) || op == Op::Neg || op == Op::BitNot;
+}
+
+bool is_shift(Op op) { return op >= Op::Shl && op <= Op::UShr; }
+bool is_division(Op op) { return op == Op::Div || op == Op::Mod; }
+
+}  // namespace
+
+// A function's parameters are not in the scope.
+Interval Lowering::range_of(const Expr& expr) const {
+  return invocation_.function == nullptr ? scope_.range(expr) : Interval::of(expr.type());
+}
+
+Value Lowering::lower(const Expr& expr) {
+  return std::visit(
+      Overloaded{[&](const Const& literal) { return values_.constant(expr.type(), literal.value); },
+                 [&](const Var& var) { return lower_variable(var.name); },
+                 [&](const Load& read) { return load_from(locate(read.buffer, read.indices, false)); },
+                 [&](const Apply& apply) { return lower_operation(expr, apply); },
+                 [&](const Call& call) { return lower_call(expr, call); },
+                 [&](const Linear& sum) { return lower_sum(expr, sum); }},
+      expr->kind);
+}
+
+Value Lowering::lower_variable(Name name) {
+  if (invocation_.function == nullptr) return names_.find(name)->value;
+  const std::vector<Parameter>& parameters = invocation_.function->parameters;
+  return invocation_.arguments[std::ranges::find(parameters, name, &Parameter::name) - parameters.begin()];
+}
+
+Value Lowering::lower_sum(const Expr& expr, const Linear& sum) {
+  Value affine = Value::integer(sum.constant);
+  std::optional<Value> scattered;
+  for (const Term& term : sum.terms) {
+    const Value atom = lower(term.atom);
+    if (!atom.in_vectors()) {
+      affine = values_.add_scaled(affine, atom, term.factor);
+      continue;
+    }
+    if (!scattered) scattered = values_.constant(fits_i32(expr) ? Type::I32 : Type::I64, {});
+    scattered = values_.add_scaled(*scattered, values_.cast(atom, scattered->type), term.factor);
+  }
+  if (!scattered) return affine;
+  return values_.cast(values_.add_scaled(values_.cast(affine, scattered->type), *scattered, 1), Type::I64);
+}
+
+Value Lowering::lower_cast(const Expr& operand, Type to) {
+  const Value value = lower(operand);
+  const bool through_i32 = value.type == Type::I64 && !value.uniform() && is_float(to) && fits_i32(operand);
+  return values_.cast(through_i32 ? values_.cast(value, Type::I32) : value, to);
+}
+
+Value Lowering::lower_operation(const Expr& expr, const Apply& apply) {
+  const auto& [op, args] = apply;
+  if (op == Op::Cast) return lower_cast(args[0], expr.type());
+  if (op == Op::Select) return lower_choice(expr, args[0], args[1], args[2]);
+  if (op == Op::And) return lower_choice(expr, args[0], args[1], {});
+  if (op == Op::Or) return lower_choice(expr, args[0], {}, args[1]);
+
+  std::array<Value, 3> storage;
+  const std::span operands = std::span(storage).first(args.size());
+  for (size_t i = 0; i < args.size(); ++i) operands[i] = lower(args[i]);
+  const Type type = operands[0].type;
+  const bool non_negative = is_division(op) && is_integer(type) && range_of(args[0]).lo >= 0;
+
+  // Lanes of i64 take twice the instructions, so they are narrowed wherever ranges allow.
+  const bool stays_affine = (op == Op::Add || op == Op::Sub || op == Op::Neg ||
+                             (op == Op::Mul && std::ranges::any_of(operands, &Value::is_integer_constant))) &&
+                            std::ranges::none_of(operands, &Value::in_vectors);
+  const bool narrows =
+      type == Type::I64 && !std::ranges::all_of(operands, &Value::uniform) && !stays_affine &&
+      !is_shift(op) && (is_comparison(op) || fits_i32(expr)) &&
+      (wraps(op) || std::ranges::all_of(args, [&](const Expr& arg) { return fits_i32(arg); }));
+  if (!narrows) return operate(op, operands, non_negative);
+  for (Value& operand : operands) operand = values_.cast(operand, Type::I32);
+  return values_.cast(operate(op, operands, non_negative), expr.type());
+}
+
+Value Lowering::operate(Op op, std::span<const Value> operands, bool non_negative) {
+  const bool lacks_instruction = is_division(op) && operands[0].type == Type::I64 &&
+                                 !operands[1].is_integer_constant() &&
+                                 !std::ranges::all_of(operands, &Value::uniform);
+  if (!lacks_instruction) return values_.apply(op, operands, non_negative);
+  return for_each_lane(operands, Type::I64,
+                       [&](std::span<const Value> lane) { return values_.apply(op, lane); });
+}
+
+bool Lowering::cannot_fault(const Expr& expr) {
+  if (expr->pure()) return true;
+  bool safe = true;
+  if (const auto* call = expr.as<Call>()) {
+    safe = call_depth_ == no_reg && shared_.callees.can_inline(call->function);
+  } else if (const auto* read = expr.as<Load>()) {
+    const std::vector<int64_t>& shape = storage_of(read->buffer).shape;
+    for (size_t d = 0; d < shape.size(); ++d)
+      safe = safe && scope_.range(read->indices[d]).within({0, shape[d] - 1});
+  }
+  for_each_child(expr, [&](const Expr& child) { safe = safe && cannot_fault(child); });
+  return safe;
+}
+
+// Is it better, and safe, to evaluate an arm whether or not it is needed?
+bool Lowering::worth_speculating(const Expr& expr, bool for_some_lanes) {
+  // An inlined function cannot fault, and the plan of a vector loop does not know its parameters.
+  if (!expr || (plan_ != nullptr && invocation_.function != nullptr)) return true;
+  if (for_some_lanes) return expr->pure() || (expr->size <= largest_speculated && cannot_fault(expr));
+  if (expr->size > largest_speculated || expr->has_call) return false;
+  bool cheap = true;
+  for_each_node(expr, [&](const Expr& node) {
+    if (const auto* apply = node.as<Apply>()) cheap &= !is_library_function(apply->op);
+  });
+  return cheap && cannot_fault(expr);
+}
+
+// A missing arm is the constant that && or || gives there.
+Value Lowering::lower_arm(const Expr& arm, const Expr& condition, bool holds) {
+  if (!arm) return values_.constant(Type::Bool, Scalar::of(holds));
+  if (invocation_.function != nullptr) return lower(arm);
+  const Override given(scope_, scope_.given(condition, holds, Overflow::Wraps));
+  return lower(arm);
+}
+
+Value Lowering::lower_choice(const Expr& expr, const Expr& condition, const Expr& yes, const Expr& no) {
+  const Value test = lower(condition);
+  if (test.uniform()) {
+    if (const std::optional<int64_t> known = selector_.constant_in(test.lo)) {
+      return lower_arm(*known != 0 ? yes : no, condition, *known != 0);
+    }
+    if (!worth_speculating(yes, false) || !worth_speculating(no, false)) {
+      builder_.open_if(selector_.branch_if(test.lo, false), 0.5F);
+      const Value result =
+          values_.variable_from(lower_arm(yes, condition, true), plan_ != nullptr && plan_->varies(expr));
+      builder_.open_else();
+      values_.assign(result, lower_arm(no, condition, false));
+      builder_.close_if();
+      return result;
+    }
+  }
+  const auto arm = [&](const Expr& chosen, bool holds) {
+    if (test.uniform() || worth_speculating(chosen, true)) return lower(chosen);
+    const Override masked(live_, restricted_to(holds ? test : values_.apply(Op::Not, {&test, 1})));
+    return lower_arm(chosen, condition, holds);
+  };
+  if (!no) return values_.apply(Op::BitAnd, test, arm(yes, true));
+  if (!yes) return values_.apply(Op::BitOr, test, arm(no, false));
+  const Value first = arm(yes, true);
+  return values_.select(test, first, arm(no, false));
+}
+
+Value Lowering::lower_call(const Expr& expr, const Call& call) {
+  const Function& function = shared_.callees.function(call.function);
+  std::vector<Value> arguments;
+  arguments.reserve(call.args.size());
+  for (const Expr& arg : call.args) arguments.push_back(lower(arg));
+
+  // A function that is called inlines nothing, so that the depth of calls is counted exactly.
+  const bool inlining = invocation_.function != nullptr;
+  if (call_depth_ == no_reg && (inlining || shared_.callees.can_inline(call.function))) {
+    if (!inlining) shared_.callees.note_inlined(call.function);
+    const Override inside(invocation_, {&function, arguments});
+    return lower(function.body);
+  }
+  if (std::ranges::all_of(arguments, &Value::uniform)) {
+    return uniform_when_live(expr.type(), [&] { return call_function(function, arguments); });
+  }
+  return for_each_lane(arguments, expr.type(),
+                       [&](std::span<const Value> lane) { return call_function(function, lane); });
+}
+
+Value Lowering::call_function(const Function& function, std::span<const Value> arguments) {
+  const auto cell = [&](size_t index) { return workspace_cell(shared_.call_cells + 8 * index); };
+  const Shape index{Type::I64};
+  if (call_depth_ == no_reg) {
+    const Reg site =
+        selector_.integer(index, add_site({.kind = Fault::Kind::CallDepth, .name = function.name}));
+    selector_.store(Type::I64, workspace_cell(offsetof(WorkspaceHeader, calling_site)), site);
+  }
+  selector_.store(Type::I64, cell(0),
+                  call_depth_ == no_reg ? selector_.integer(index, 1)
+                                        : selector_.by_constant(Op::Add, index, call_depth_, 1));
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    selector_.store(stored_as(arguments[i].type), cell(i + 1), values_.in_register(arguments[i]));
+  }
+  selector_.call(shared_.callees.number_of(function.name));
+  const Type type = function.body.type();
+  return Value::scalar(type, selector_.load(stored_as(type), cell(0)));
+}
+
+}  // namespace nestsmith::native

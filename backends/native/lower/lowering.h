@@ -1,0 +1,208 @@
+#pragma once
+// Lowers a kernel's body, or one function, to machine IR.
+//
+// A `vector` mark has been proved, so groups narrower than it asks for give the same result. A group has as
+// many lanes as one vector holds of 32-bit numbers, or fewer if the mark says so.
+
+#include <nestsmith/backends/native/lower/callees.h>
+#include <nestsmith/backends/native/lower/program.h>
+#include <nestsmith/backends/native/lower/values.h>
+#include <nestsmith/backends/native/lower/vector_plan.h>
+
+#include <deque>
+#include <functional>
+
+namespace nestsmith::native {
+
+class Lowering {
+ public:
+  // What the lowerings of one kernel share.
+  struct Shared {
+    const Kernel& kernel;
+    Isa isa;
+    bool counts_budget;
+    Callees callees;
+    // Offsets in the workspace.
+    int32_t call_cells;  // the depth or the result, and then the arguments
+    int32_t lane_cells;  // where lanes wait while they take turns
+    Program program;
+  };
+  static constexpr int32_t lane_cell_bytes = 128;
+
+  explicit Lowering(Shared& shared);
+  MachineFunction kernel_body() &&;
+  MachineFunction function_body(const Function& function) &&;
+
+ private:
+  // A buffer in memory. One that is declared in a vector loop has a vector of lanes in place of each cell.
+  struct Storage {
+    const Buffer* buffer;
+    std::vector<int64_t> shape;
+    uint32_t id;
+    int64_t bytes;
+    int64_t offset;  // in the workspace: of a temporary's cells, or of an argument's pointer
+    bool per_lane = false;
+    Reg declared_mask = no_reg;
+  };
+
+  // The cell number `affine + scattered` of a buffer.
+  struct Place {
+    const Storage* storage;
+    Value affine;
+    std::optional<Value> scattered;
+    Safety safety = Safety::Anywhere;
+
+    [[nodiscard]] Type element() const { return storage->buffer->type; }
+    [[nodiscard]] bool uniform() const { return !scattered && affine.uniform(); }
+  };
+
+  // The lanes that run: the first `count`, or those of them in `mask`.
+  struct Live {
+    int count = 1;
+    Reg mask = no_reg;
+    bool maybe_none = false;  // only ever so within an expression
+  };
+
+  struct Named {
+    Value value;
+    const Storage* storage = nullptr;
+  };
+
+  struct Induction {
+    int64_t factor;
+    Reg reg;
+  };
+  struct CountedLoop {
+    Reg counter = no_reg;
+    Reg first = no_reg;
+    std::vector<Induction> inductions;  // multiples of the counter
+  };
+
+  struct Accumulator {
+    const Store* store;
+    Op op;
+    Value lanes;
+  };
+
+  // The function whose body is being lowered, inlined or not.
+  struct Invocation {
+    const Function* function = nullptr;
+    std::span<const Value> arguments;
+  };
+
+  // Gives a variable a value until the end of a C++ scope.
+  template <class T>
+  class Override {
+   public:
+    Override(T& variable, T value) : variable_(variable), saved_(std::exchange(variable, std::move(value))) {}
+    Override(const Override&) = delete;
+    Override& operator=(const Override&) = delete;
+    ~Override() { variable_ = std::move(saved_); }
+
+   private:
+    T& variable_;
+    T saved_;
+  };
+
+  // statements.cpp
+  void lower_block(const Block& block, Scope scope);
+  void lower_let(const Let& let);
+  void lower_if(const If& branch);
+  void lower_loop(const Loop& loop);
+  void declare(const Buffer& buffer, int64_t offset);
+  void declare_tmp(const Buffer& buffer);
+  void counted_loop(const Loop& loop, const Value& lo, const Value& hi, int step, float trips,
+                    const std::function<void(const Value&)>& body);
+  [[nodiscard]] bool runs_at_least_once(const Loop& loop, const Value& trips) const;
+  [[nodiscard]] float estimated_trips(const Loop& loop, const Value& trips) const;
+  void spend_budget(const Value& amount);
+  void open_if(Cond cond, const Value& a, const Value& b, float probability);
+  uint32_t add_site(FaultSite site);
+  void check(Cond fails, Reg a, Reg b, const FaultSite& site);
+
+  // vector_loops.cpp
+  void lower_vector_loop(const Loop& loop, const VectorPlan& plan, const Value& lo, const Value& hi);
+  void lower_groups(const Loop& loop, const Value& lo, const Value& hi);
+  bool accumulate(const Store& store, const Value& value);
+  Value identity(Op op, Type type);
+  Value live_mask();
+  Value only_live(const Value& value, const Value& otherwise);
+  Live restricted_to(const Value& condition);
+  void when_any_live(const std::function<void()>& body);
+  Value uniform_when_live(Type type, const std::function<Value()>& compute);
+  // Runs `body` on scalars for each live lane in order. Gives the lanes of its results, if there is a type
+  // for them.
+  Value for_each_lane(std::span<const Value> inputs, std::optional<Type> result,
+                      const std::function<Value(std::span<const Value>)>& body);
+  void put_lanes(int32_t offset, const Value& value);
+  Value get_lanes(int32_t offset, Type type);
+
+  // expressions.cpp
+  Value lower(const Expr& expr);
+  Value lower_variable(Name name);
+  Value lower_sum(const Expr& expr, const Linear& sum);
+  Value lower_operation(const Expr& expr, const Apply& apply);
+  Value lower_cast(const Expr& operand, Type to);
+  Value lower_choice(const Expr& expr, const Expr& condition, const Expr& yes, const Expr& no);
+  Value lower_arm(const Expr& arm, const Expr& condition, bool holds);
+  Value lower_call(const Expr& expr, const Call& call);
+  Value call_function(const Function& function, std::span<const Value> arguments);
+  Value operate(Op op, std::span<const Value> operands, bool non_negative = false);
+  [[nodiscard]] Interval range_of(const Expr& expr) const;
+  [[nodiscard]] bool fits_i32(const Expr& expr) const {
+    return range_of(expr).within(Interval::of(Type::I32));
+  }
+  bool cannot_fault(const Expr& expr);
+  bool worth_speculating(const Expr& expr, bool for_some_lanes);
+
+  // places.cpp
+  [[nodiscard]] const Storage& storage_of(Name buffer) const { return *names_.find(buffer)->storage; }
+  Place locate(Name buffer, const Exprs& indices, bool writes);
+  void check_subscript(const Value& index, FaultSite site);
+  Address address_of(const Place& place, int64_t cells_further = 0);
+  Reg induction(int64_t factor);
+  static bool has_i32_offsets(const Storage& storage);
+
+  // accesses.cpp
+  Value load_from(const Place& place);
+  std::optional<Value> load_nearby(const Place& place);
+  Value load_scattered(const Place& place);
+  Value gather_narrow(const Place& place);
+  Address gather_address(const Place& place, const Value& indices, int part);
+  Value gather_indices(const Place& place);
+  void lower_store(const Store& store);
+  void update(const Place& place, std::optional<Op> op, const Value& value);
+  void store_to(const Place& place, const Value& value);
+  bool store_nearby(const Place& place, const Value& lanes);
+  void update_in_turn(const Place& place, std::optional<Op> op, const Value& value);
+  Value for_each_cell(const Place& place, const Value& value, std::optional<Type> result,
+                      const std::function<Value(const Place&, const Value&)>& body);
+  LaneSet live_in_part(Type type, int part);
+  [[nodiscard]] bool is_whole_private_cell(const Place& place) const;
+
+  Shared& shared_;
+  const Kernel& kernel_;
+  Builder builder_;
+  Selector selector_;
+  Values values_;
+  Scope scope_;
+  NameMap<Named> names_;
+  std::deque<Storage> storages_;
+  int64_t workspace_top_;
+  const Stmt* stmt_ = nullptr;
+  CountedLoop* loop_ = nullptr;
+  Invocation invocation_;
+  Reg call_depth_ = no_reg;  // set in a function that is not inlined
+
+  const VectorPlan* plan_ = nullptr;  // set in a vector loop
+  Live live_;
+  std::vector<Accumulator> accumulators_;
+};
+
+// A cell of the workspace itself.
+inline Address workspace_cell(size_t offset) { return {.disp = static_cast<int32_t>(offset)}; }
+
+// Bools are kept in memory as i32.
+constexpr Type stored_as(Type type) { return type == Type::Bool ? Type::I32 : type; }
+
+}  // namespace nestsmith::native

@@ -1,0 +1,244 @@
+// Lowering of whole programs, and of statements other than stores and vector loops.
+
+#include <nestsmith/backends/native/lower/lowering.h>
+#include <nestsmith/backends/native/runtime/workspace.h>
+#include <nestsmith/ir/limits.h>
+#include <nestsmith/ir/traverse.h>
+
+namespace nestsmith::native {
+namespace {
+
+constexpr int64_t cache_line = 64;
+constexpr float likely = 0.9F;
+constexpr float unknown_trips = 16;
+
+int64_t whole_lines(int64_t bytes) { return (bytes + cache_line - 1) / cache_line * cache_line; }
+
+int32_t argument_offset(size_t argument) {
+  return static_cast<int32_t>(sizeof(WorkspaceHeader) + argument * sizeof(void*));
+}
+
+float probability_of(Likelihood likelihood) {
+  return likelihood == Likelihood::Unknown ? 0.5F : likelihood == Likelihood::Likely ? likely : 1 - likely;
+}
+
+}  // namespace
+
+Program lower(const Kernel& kernel, Isa isa, bool counts_budget) {
+  size_t most_operands = 3;
+  for (const Function& function : kernel->functions)
+    most_operands = std::max(most_operands, function.parameters.size());
+  const auto slots = static_cast<int64_t>(most_operands + 1);
+  const int32_t call_cells = argument_offset(kernel->arguments.size());
+  const auto lane_cells = static_cast<int32_t>(whole_lines(call_cells + 8 * slots));
+  Lowering::Shared shared{kernel, isa, counts_budget, Callees(kernel), call_cells, lane_cells};
+  Program& program = shared.program;
+  program.workspace_bytes = lane_cells + slots * Lowering::lane_cell_bytes;
+  program.functions.push_back(Lowering(shared).kernel_body());
+  // The list grows as functions turn out to be called.
+  for (size_t next = 0; next < shared.callees.called().size(); ++next) {
+    program.functions.push_back(Lowering(shared).function_body(*shared.callees.called()[next]));
+  }
+  return std::move(program);
+}
+
+Lowering::Lowering(Shared& shared)
+    : shared_(shared),
+      kernel_(shared.kernel),
+      builder_(kernel_->runs(Stage::ValueNumbering)),
+      selector_(builder_, shared.isa),
+      values_(builder_, selector_),
+      scope_(kernel_, Sizes::Current),
+      workspace_top_(shared.program.workspace_bytes) {}
+
+MachineFunction Lowering::kernel_body() && {
+  for (const Size& size : kernel_->sizes) names_[size.name].value = Value::integer(size.value);
+  for (size_t i = 0; i < kernel_->arguments.size(); ++i) declare(kernel_->arguments[i], argument_offset(i));
+  lower_block(kernel_->body, scope_);
+  return std::move(builder_).finish();
+}
+
+MachineFunction Lowering::function_body(const Function& function) && {
+  const auto cell = [&](size_t index) { return workspace_cell(shared_.call_cells + 8 * index); };
+  call_depth_ = selector_.load(Type::I64, cell(0));
+  const Reg limit = selector_.integer({Type::I64}, limits::call_depth);
+  check(Cond::Gt, call_depth_, limit, {.kind = Fault::Kind::CallDepth});
+  spend_budget(Value::integer(1));
+  std::vector<Value> arguments;
+  arguments.reserve(function.parameters.size());
+  for (const Parameter& parameter : function.parameters) {
+    arguments.push_back(
+        Value::scalar(parameter.type, selector_.load(stored_as(parameter.type), cell(1 + arguments.size()))));
+  }
+  invocation_ = {&function, arguments};
+  const Value result = lower(function.body);
+  selector_.store(stored_as(result.type), cell(0), values_.in_register(result));
+  return std::move(builder_).finish();
+}
+
+void Lowering::declare(const Buffer& buffer, int64_t offset) {
+  std::vector<int64_t> shape = shape_of(kernel_, buffer);
+  const bool per_lane = plan_ != nullptr;
+  const int64_t bytes =
+      cells_in(shape) * bytes_of(buffer.type) * (per_lane ? selector_.lanes_of(Type::I32) : 1);
+  storages_.push_back(
+      {&buffer, std::move(shape), builder_.new_buffer(), bytes, offset, per_lane, live_.mask});
+  names_[buffer.name].storage = &storages_.back();
+}
+
+void Lowering::declare_tmp(const Buffer& buffer) {
+  declare(buffer, workspace_top_);
+  builder_.effect({.kind = Kind::Declare, .target = storages_.back().id});
+  workspace_top_ += whole_lines(storages_.back().bytes);
+  shared_.program.workspace_bytes = std::max(shared_.program.workspace_bytes, workspace_top_);
+}
+
+void Lowering::lower_block(const Block& block, Scope scope) {
+  const Override in_scope(scope_, std::move(scope));
+  for (const Stmt& stmt : block) {
+    const Override in_statement(stmt_, &stmt);
+    builder_.next_statement();
+    std::visit(
+        Overloaded{[&](const Store& store) { lower_store(store); },
+                   [&](const Loop& loop) { lower_loop(loop); }, [&](const If& branch) { lower_if(branch); },
+                   [&](const Let& let) { lower_let(let); },
+                   [&](const Buffer& buffer) { declare_tmp(buffer); }},
+        stmt->kind);
+    if (stmt.as<Let>() != nullptr || stmt.as<Buffer>() != nullptr) scope_ = scope_.after(stmt);
+  }
+  builder_.next_statement();
+}
+
+void Lowering::lower_let(const Let& let) {
+  Value value = lower(let.value);
+  // Without sharing, a sum that was left for its users to compute would be computed by each.
+  if (value.form == Form::Affine && value.term_count > 0 && !kernel_->runs(Stage::ValueNumbering)) {
+    const Value computed = Value::scalar(Type::I64, values_.in_register(value));
+    value = values_.add_scaled({.stride = value.stride}, computed, 1);
+  }
+  names_[let.name].value = value;
+}
+
+void Lowering::lower_if(const If& branch) {
+  const Value condition = lower(branch.condition);
+  const auto arm = [&](bool holds) {
+    lower_block(holds ? branch.then_body : branch.else_body, scope_.given(branch.condition, holds));
+  };
+  const bool has_else = !branch.else_body.empty();
+  if (!condition.uniform()) {
+    for (const bool holds : {true, false}) {
+      if (!holds && !has_else) break;
+      const Override masked(live_,
+                            restricted_to(holds ? condition : values_.apply(Op::Not, {&condition, 1})));
+      when_any_live([&] { arm(holds); });
+    }
+    return;
+  }
+  if (const std::optional<int64_t> known = selector_.constant_in(condition.lo)) return arm(*known != 0);
+
+  // The likelier arm goes first, where no branch is taken to reach it.
+  const bool first = !has_else || branch.likelihood != Likelihood::Unlikely;
+  const float probability = probability_of(branch.likelihood);
+  builder_.open_if(selector_.branch_if(condition.lo, !first), first ? probability : 1 - probability);
+  arm(first);
+  if (has_else) {
+    builder_.open_else();
+    arm(!first);
+  }
+  builder_.close_if();
+}
+
+void Lowering::lower_loop(const Loop& loop) {
+  const Value lo = lower(loop.lo);
+  const Value hi = lower(loop.hi);
+  const Value trips = values_.add_scaled(hi, lo, -1);
+  const bool constant = lo.is_integer_constant() && hi.is_integer_constant();
+  if (constant && hi.constant <= lo.constant) return;
+  const bool guarded = !constant && !runs_at_least_once(loop, trips);
+  if (guarded) open_if(Cond::Lt, lo, hi, likely);
+  spend_budget(trips);
+
+  const auto iteration = [&](const Value& index) {
+    names_[loop.var].value = index;
+    lower_block(loop.body, scope_.inside(loop));
+  };
+  std::optional<VectorPlan> plan;
+  if (trips.is_integer_constant() && trips.constant == 1) {
+    iteration(lo);
+  } else if (loop.marks.vector > 1 && plan_ == nullptr && plan.emplace(loop, scope_).feasible()) {
+    lower_vector_loop(loop, *plan, lo, hi);
+  } else {
+    counted_loop(loop, lo, hi, 1, estimated_trips(loop, trips), iteration);
+  }
+  if (guarded) builder_.close_if();
+}
+
+bool Lowering::runs_at_least_once(const Loop& loop, const Value& trips) const {
+  const Interval lo = scope_.range(loop.lo);
+  if (!trips.is_integer_constant()) return lo.hi < scope_.range(loop.hi).lo;
+  return trips.constant > 0 && lo.hi <= std::numeric_limits<int64_t>::max() - trips.constant;
+}
+
+float Lowering::estimated_trips(const Loop& loop, const Value& trips) const {
+  if (trips.is_integer_constant()) return std::max(1.0F, static_cast<float>(trips.constant));
+  const Interval span = scope_.range(loop.hi - loop.lo);
+  if (span.hi >= limits::size_value) return unknown_trips;
+  return std::max(1.0F,
+                  (static_cast<float>(std::max<int64_t>(span.lo, 0)) + static_cast<float>(span.hi)) / 2);
+}
+
+// Runs at least once.
+void Lowering::counted_loop(const Loop& loop, const Value& lo, const Value& hi, int step, float trips,
+                            const std::function<void(const Value&)>& body) {
+  const Reg end = values_.in_register(hi);
+  CountedLoop counted{.first = values_.in_register(lo)};
+  builder_.open_loop(trips);
+  counted.counter = builder_.counter(counted.first);
+  for_each_stmt(loop.body, [&](const Stmt& stmt) {
+    const auto* store = stmt.as<Store>();
+    const Named* named = store != nullptr ? names_.find(store->buffer) : nullptr;
+    if (named != nullptr) builder_.will_store(named->storage->id);
+  });
+  {
+    const Override innermost(loop_, &counted);
+    // No access moves into or out of the loop from here, so later temporaries may reuse the body's bytes.
+    const Override reclaimed(workspace_top_, workspace_top_);
+    body(values_.add_scaled({}, Value::scalar(Type::I64, counted.counter), 1));
+  }
+  counted.inductions.push_back({1, counted.counter});
+  const bool sharing = builder_.set_sharing(false);
+  for (const auto [factor, reg] : counted.inductions) {
+    builder_.assign(reg, selector_.by_constant(Op::Add, {Type::I64}, reg, wrapping_product(factor, step)));
+  }
+  builder_.set_sharing(sharing);
+  builder_.close_loop(selector_.test(Kind::Branch, Cond::Lt, Type::I64, counted.counter, end));
+}
+
+void Lowering::spend_budget(const Value& amount) {
+  if (!shared_.counts_budget) return;
+  const Address cell = workspace_cell(offsetof(WorkspaceHeader, budget));
+  const Reg wanted = values_.in_register(amount);
+  const Reg left = selector_.load(Type::I64, cell);
+  check(Cond::Below, left, wanted, {.kind = Fault::Kind::Budget});
+  selector_.store(Type::I64, cell, selector_.apply(Op::Sub, {Type::I64}, left, wanted));
+}
+
+void Lowering::open_if(Cond cond, const Value& a, const Value& b, float probability) {
+  const Reg first = values_.in_register(a);
+  builder_.open_if(selector_.test(Kind::Branch, opposite(cond), a.type, first, values_.in_register(b)),
+                   probability);
+}
+
+uint32_t Lowering::add_site(FaultSite site) {
+  site.stmt = stmt_;
+  shared_.program.sites.push_back(site);
+  return static_cast<uint32_t>(shared_.program.sites.size() - 1);
+}
+
+void Lowering::check(Cond fails, Reg a, Reg b, const FaultSite& site) {
+  Inst inst = selector_.test(Kind::Check, fails, Type::I64, a, b);
+  inst.target = add_site(site);
+  builder_.check(inst);
+}
+
+}  // namespace nestsmith::native

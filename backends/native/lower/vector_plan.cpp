@@ -1,0 +1,85 @@
+#include <nestsmith/backends/native/lower/vector_plan.h>
+#include <nestsmith/ir/traverse.h>
+
+namespace nestsmith::native {
+namespace {
+
+constexpr int64_t most_cells_per_lane = int64_t{1} << 16U;
+// Each try reads the whole body.
+constexpr int most_reductions_tried = 16;
+
+}  // namespace
+
+std::optional<Op> reordering_operator(const Store& store, Type element) {
+  if (!store.update || is_float(element) || store.update == Op::Div) return std::nullopt;
+  if (is_narrow(element) && (store.update == Op::Min || store.update == Op::Max)) return std::nullopt;
+  return store.update == Op::Sub ? Op::Add : store.update;
+}
+
+VectorPlan::VectorPlan(const Loop& loop, const Scope& scope) {
+  declare(loop.var, true);
+  for_each_stmt(loop.body, [&](const Stmt& stmt) {
+    if (const auto* store = stmt.as<Store>()) {
+      consider_reduction(*store, loop, scope);
+    } else if (const auto* let = stmt.as<Let>()) {
+      declare(let->name, varies(let->value));
+    } else if (const auto* inner = stmt.as<Loop>()) {
+      feasible_ &= !varies(inner->lo) && !varies(inner->hi);
+      declare(inner->var, false);
+    } else if (const auto* buffer = stmt.as<Buffer>()) {
+      feasible_ &= cells_in(shape_of(scope.kernel(), *buffer)) <= most_cells_per_lane;
+      declare(buffer->name, true);
+    }
+  });
+}
+
+void VectorPlan::declare(Name name, bool varying) {
+  locals_[name] = varying ? Local::Varying : Local::Uniform;
+  if (varying) varying_bits_ |= name.bit();
+}
+
+template <class Wanted>
+bool VectorPlan::mentions_local(const Expr& expr, uint64_t bits, const Wanted& wanted) const {
+  if ((expr->mentions & bits) == 0) return false;
+  const auto* var = expr.as<Var>();
+  const auto* read = expr.as<Load>();
+  if (var != nullptr || read != nullptr) {
+    const Local* local = locals_.find(var != nullptr ? var->name : read->buffer);
+    if (local != nullptr && wanted(*local)) return true;
+  }
+  bool found = false;
+  for_each_child(expr, [&](const Expr& child) { found = found || mentions_local(child, bits, wanted); });
+  return found;
+}
+
+bool VectorPlan::varies(const Expr& expr) const {
+  return mentions_local(expr, varying_bits_, [](Local local) { return local == Local::Varying; });
+}
+
+void VectorPlan::consider_reduction(const Store& store, const Loop& loop, const Scope& scope) {
+  if (!store.update || is_float(store.value.type()) || locals_.find(store.buffer) != nullptr) return;
+  const Buffer& buffer = *scope.buffer(store.buffer);
+  const std::optional<Op> op = reordering_operator(store, buffer.type);
+  if (!op) return;
+  for (size_t d = 0; d < store.indices.size(); ++d) {
+    const Expr& index = store.indices[d];
+    const bool fixed =
+        index->pure() && !mentions_local(index, ~uint64_t{0}, [](Local /*local*/) { return true; });
+    if (!fixed || !scope.proves_in_bounds(index, buffer.dims[d])) return;
+  }
+  const auto same_cell = [&](const Store* other) {
+    return other->buffer == store.buffer && other->indices == store.indices;
+  };
+  if (std::ranges::any_of(reductions_, same_cell) || ++reductions_tried_ > most_reductions_tried) return;
+
+  bool only_reduced = true;
+  for_each_stmt(loop.body, [&](const Stmt& stmt) {
+    for_each_expr(stmt, [&](const Expr& expr) { only_reduced &= !mentions(expr, store.buffer); });
+    const auto* other = stmt.as<Store>();
+    if (other != nullptr && other->buffer == store.buffer)
+      only_reduced &= reordering_operator(*other, buffer.type) == op;
+  });
+  if (only_reduced) reductions_.push_back(&store);
+}
+
+}  // namespace nestsmith::native

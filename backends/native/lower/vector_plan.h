@@ -1,0 +1,39 @@
+#pragma once
+// What lowering must know of a `vector` loop before it starts on the body.
+
+#include <nestsmith/ir/analysis/scope.h>
+#include <nestsmith/ir/name_map.h>
+
+namespace nestsmith::native {
+
+// The operator that combines partial results of this compound store, if they may be combined in any order.
+std::optional<Op> reordering_operator(const Store& store, Type element);
+
+class VectorPlan {
+ public:
+  // `scope` is the place of the loop.
+  VectorPlan(const Loop& loop, const Scope& scope);
+
+  // False if lanes would disagree on an inner loop's bounds, or need too much memory each.
+  [[nodiscard]] bool feasible() const { return feasible_; }
+  // False only if all lanes agree on its value.
+  [[nodiscard]] bool varies(const Expr& expr) const;
+  // One store for each cell that can be kept in an accumulator until the loop ends.
+  [[nodiscard]] const std::vector<const Store*>& reductions() const { return reductions_; }
+
+ private:
+  enum class Local : uint8_t { Uniform, Varying };
+
+  void declare(Name name, bool varying);
+  void consider_reduction(const Store& store, const Loop& loop, const Scope& scope);
+  template <class Wanted>
+  bool mentions_local(const Expr& expr, uint64_t bits, const Wanted& wanted) const;
+
+  NameMap<Local> locals_;
+  uint64_t varying_bits_ = 0;
+  bool feasible_ = true;
+  int reductions_tried_ = 0;
+  std::vector<const Store*> reductions_;
+};
+
+}  // namespace nestsmith::native

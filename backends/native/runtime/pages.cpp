@@ -1,0 +1,46 @@
+#include <fmt/core.h>
+#include <nestsmith/backends/native/runtime/pages.h>
+#include <nestsmith/ir/error.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <system_error>
+
+namespace nestsmith::native {
+
+size_t Pages::rounded_up(size_t bytes) {
+  static const auto page = static_cast<size_t>(sysconf(_SC_PAGESIZE));
+  return (bytes + page - 1) / page * page;
+}
+
+Pages::Pages(size_t bytes) : size_(rounded_up(bytes)) {
+  void* const data = mmap(nullptr, size_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (data == MAP_FAILED) {
+    throw Error(
+        fmt::format("cannot get {} bytes of memory: {}", size_, std::generic_category().message(errno)));
+  }
+  data_ = static_cast<std::byte*>(data);
+}
+
+Pages& Pages::operator=(Pages&& other) noexcept {
+  std::swap(data_, other.data_);
+  std::swap(size_, other.size_);
+  return *this;
+}
+
+Pages::~Pages() {
+  if (data_ != nullptr) munmap(data_, size_);
+}
+
+void Pages::make_writable() { protect(PROT_READ | PROT_WRITE); }
+void Pages::make_executable() { protect(PROT_READ | PROT_EXEC); }
+
+void Pages::protect(int rights) {
+  if (mprotect(data_, size_, rights) != 0) {
+    throw Error(
+        fmt::format("cannot set the rights of native code: {}", std::generic_category().message(errno)));
+  }
+}
+
+}  // namespace nestsmith::native

@@ -1,0 +1,35 @@
+#pragma once
+// Private pages from the operating system.
+
+#include <cstddef>
+#include <utility>
+
+namespace nestsmith::native {
+
+class Pages {
+ public:
+  Pages() = default;
+  // Writable, and backed only once touched. Throws Error if the system refuses.
+  explicit Pages(size_t bytes);
+  Pages(Pages&& other) noexcept
+      : data_(std::exchange(other.data_, nullptr)), size_(std::exchange(other.size_, 0)) {}
+  Pages& operator=(Pages&& other) noexcept;
+  ~Pages();
+
+  [[nodiscard]] std::byte* data() const { return data_; }
+  [[nodiscard]] size_t size() const { return size_; }
+
+  // Each takes away the other right.
+  void make_writable();
+  void make_executable();
+
+  static size_t rounded_up(size_t bytes);
+
+ private:
+  void protect(int rights);
+
+  std::byte* data_ = nullptr;
+  size_t size_ = 0;
+};
+
+}  // namespace nestsmith::native

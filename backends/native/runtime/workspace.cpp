@@ -1,0 +1,34 @@
+#include <nestsmith/backends/native/runtime/pages.h>
+#include <nestsmith/backends/native/runtime/workspace.h>
+
+#include <algorithm>
+#include <new>
+
+namespace nestsmith::native {
+namespace {
+
+// For library functions, and for signal handlers, which run on whatever stack is current.
+constexpr size_t spare_stack_bytes = size_t{256} << 10U;
+constexpr size_t least_workspace_bytes = size_t{1} << 20U;
+// Fresh pages cost a fault each, so a thread keeps its workspace between runs, unless it is larger than this.
+constexpr size_t most_kept_bytes = size_t{1} << 30U;
+
+Pages& pages_of_thread() {
+  thread_local Pages pages;
+  return pages;
+}
+
+}  // namespace
+
+Workspace::Workspace(size_t stack_bytes, size_t bytes) {
+  Pages& pages = pages_of_thread();
+  const size_t below = Pages::rounded_up(stack_bytes + spare_stack_bytes);
+  if (pages.size() < below + bytes) pages = Pages(std::max(below + bytes, least_workspace_bytes));
+  header_ = new (pages.data() + below) WorkspaceHeader;
+}
+
+Workspace::~Workspace() {
+  if (Pages& pages = pages_of_thread(); pages.size() > most_kept_bytes) pages = Pages();
+}
+
+}  // namespace nestsmith::native

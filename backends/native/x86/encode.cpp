@@ -1,0 +1,172 @@
+// Encoding of whole functions: frames, control flow, and the way out after a fault.
+// rbp points to the workspace, and rsp to the current function's spill slots.
+
+#include <nestsmith/backends/native/x86/assembler.h>
+#include <nestsmith/backends/native/x86/encode.h>
+
+#include <memory>
+
+namespace nestsmith::native {
+namespace {
+
+constexpr size_t loop_alignment = 64;
+// Padding runs once for each entry, so it pays only in loops that run often.
+constexpr float least_aligned_frequency = 64;
+// Upper bounds, with a step's fault stub or constant included.
+constexpr size_t bytes_per_step = 96;
+constexpr size_t bytes_per_function = 256;
+
+size_t aligned(size_t bytes, size_t alignment) { return (bytes + alignment - 1) / alignment * alignment; }
+
+// The processor's number for a condition.
+int condition_code(Cond cond) {
+  constexpr std::array codes = {0x4, 0x5, 0xc, 0xd, 0xf, 0xe, 0x2, 0x3};
+  return codes[static_cast<size_t>(cond)];
+}
+
+class Encoder : Assembler {
+ public:
+  Encoder(std::span<uint8_t> buffer, Isa isa) : Assembler(buffer, isa), file_(register_file(isa)) {}
+
+  Image run(std::span<const MachineFunction> functions, std::span<const Allocation> allocations) {
+    Image image;
+    image.entry_frame_bytes = aligned(allocations[0].frame_bytes, 64);
+    emit_entry(functions[0], allocations[0], image.entry_frame_bytes);
+    std::vector<size_t> starts(functions.size());
+    for (size_t i = 1; i < functions.size(); ++i) {
+      starts[i] = getSize();
+      // With the return address, this keeps the stack aligned for library calls.
+      const auto frame = static_cast<uint32_t>(aligned(allocations[i].frame_bytes, 16) + 8);
+      image.call_frame_bytes = std::max<size_t>(image.call_frame_bytes, frame + 8);
+      sub(rsp, frame);
+      emit_body(functions[i], allocations[i]);
+      add(rsp, frame);
+      ret();
+    }
+    for (const Link& call : calls_) point_at(call.end, starts[call.target]);
+    for (const FailedCheck& check : checks_) emit_failure(check);
+    image.code_bytes = getSize();
+    append_constants();
+    image.bytes.assign(getCode(), getCurr());
+    return image;
+  }
+
+ private:
+  struct Link {
+    size_t end;
+    uint32_t target;
+  };
+  struct FailedCheck {
+    size_t end;
+    const Inst* inst;
+    const AllocatedInst* regs;
+  };
+
+  [[nodiscard]] Xbyak::Address in_header(size_t offset) const { return ptr[rbp + offset]; }
+
+  void emit_entry(const MachineFunction& function, const Allocation& allocation, size_t frame_bytes) {
+    const std::array saved = {rbp, rbx, r12, r13, r14, r15};
+    for (const Xbyak::Reg64& reg : saved) push(reg);
+    mov(rbp, rdi);
+    mov(in_header(offsetof(WorkspaceHeader, caller_stack)), rsp);
+    lea(rsp, ptr[rbp - frame_bytes]);
+    emit_body(function, allocation);
+    xor_(eax, eax);
+    exit_ = getSize();
+    mov(rsp, in_header(offsetof(WorkspaceHeader, caller_stack)));
+    for (size_t i = saved.size(); i-- > 0;) pop(saved[i]);
+    vzeroupper();
+    ret();
+  }
+
+  void emit_body(const MachineFunction& function, const Allocation& allocation) {
+    block_starts_.clear();
+    block_starts_.reserve(function.blocks.size());
+    jumps_.clear();
+    for (const AllocatedInst& step : allocation.code) {
+      while (block_starts_.size() <= step.block) start_block(function);
+      const auto bytes = static_cast<int>(file_.spill_bytes[static_cast<size_t>(step.type)]);
+      if (step.action == Action::Spill) {
+        store_to(step.type, ptr[rsp + step.frame_offset], step.uses[0], bytes);
+      } else if (step.action == Action::Reload) {
+        load_from(step.type, step.def, ptr[rsp + step.frame_offset], bytes);
+      } else if (const Inst& inst = function.code[step.inst]; inst.kind >= Kind::Check) {
+        emit_control(inst, step);
+      } else {
+        emit(function, inst, step);
+      }
+    }
+    block_starts_.resize(function.blocks.size(), getSize());
+    for (const Link& jump : jumps_) point_at(jump.end, block_starts_[jump.target]);
+  }
+
+  void start_block(const MachineFunction& function) {
+    const BasicBlock& block = function.blocks[block_starts_.size()];
+    const MachineLoop& loop = function.loops[block.loop];
+    if (block.loop != 0 && loop.header == block_starts_.size() && loop.innermost &&
+        block.frequency >= least_aligned_frequency) {
+      nop(aligned(getSize(), loop_alignment) - getSize());
+    }
+    block_starts_.push_back(getSize());
+  }
+
+  void emit_control(const Inst& inst, const AllocatedInst& regs) {
+    if (inst.kind == Kind::Call) return calls_.push_back({far_transfer({0xe8}), inst.target});
+    if (inst.kind == Kind::Jump) return jumps_.push_back({far_transfer({0xe9}), inst.target});
+    compare(inst, regs);
+    const int code = condition_code(inst.cond);
+    if (inst.kind == Kind::Check) {
+      checks_.push_back({far_transfer({0x0f, 0x80 | code}), &inst, &regs});
+    } else if (inst.target < block_starts_.size() && getSize() + 2 - block_starts_[inst.target] <= 128) {
+      db(0x70 | code);
+      db(static_cast<int>(block_starts_[inst.target] - (getSize() + 1)));
+    } else {
+      jumps_.push_back({far_transfer({0x0f, 0x80 | code}), inst.target});
+    }
+  }
+
+  // A jump or call whose distance is filled in later. Xbyak's labels would cost a hash map entry each.
+  size_t far_transfer(std::initializer_list<int> opcode) {
+    for (const int part : opcode) db(part);
+    dd(0);
+    return getSize();
+  }
+
+  // A check of lanes has their bits as its first operand, and their values as its third and fourth.
+  void emit_failure(const FailedCheck& check) {
+    const auto& [end, inst, regs] = check;
+    point_here(end);
+    const size_t values = offsetof(WorkspaceHeader, checked_values);
+    const bool on_lanes = inst->uses[2] != no_reg;
+    mov(in_header(on_lanes ? offsetof(WorkspaceHeader, failed_lanes) : values), general(regs->uses[0], 8));
+    for (size_t part = 0; part < 2; ++part) {
+      if (inst->uses[2 + part] == no_reg) continue;
+      store_to(RegType::Vector, in_header(values + part * vector_bytes()), regs->uses[2 + part],
+               vector_bytes());
+    }
+    mov(eax, inst->target + 1);
+    point_at(far_transfer({0xe9}), exit_);
+  }
+
+  const RegisterFile& file_;
+  size_t exit_ = 0;
+  std::vector<size_t> block_starts_;
+  std::vector<Link> jumps_;
+  std::vector<Link> calls_;
+  std::vector<FailedCheck> checks_;
+};
+
+}  // namespace
+
+Image encode(std::span<const MachineFunction> functions, std::span<const Allocation> allocations, Isa isa) {
+  size_t bytes = 0;
+  for (size_t i = 0; i < functions.size(); ++i) {
+    bytes += bytes_per_function + functions[i].loops.size() * loop_alignment +
+             allocations[i].code.size() * bytes_per_step;
+  }
+  // NOLINTNEXTLINE(modernize-avoid-c-arrays): most of it is never touched, so it must not be cleared
+  const auto buffer = std::make_unique_for_overwrite<uint8_t[]>(bytes);
+  return Encoder({buffer.get(), bytes}, isa).run(functions, allocations);
+}
+
+}  // namespace nestsmith::native

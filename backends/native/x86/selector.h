@@ -1,0 +1,135 @@
+#pragma once
+// Instruction selection: the language's operations on one register each, as x86-64 instructions.
+// Its interface says nothing of the instruction set, but for the size of a vector and what memory access can
+// do.
+
+#include <nestsmith/backends/native/mir/builder.h>
+#include <nestsmith/backends/native/x86/opcodes.h>
+#include <nestsmith/backends/native/x86/target.h>
+#include <nestsmith/ir/arithmetic.h>
+
+namespace nestsmith::native {
+
+// A scalar bool is 0 or 1. A vector of bools is a mask, which fits the lanes that were compared to make it.
+struct Shape {
+  Type type;
+  bool vector = false;
+
+  [[nodiscard]] Shape as(Type other) const { return {other, vector}; }
+  [[nodiscard]] int lane_bytes() const { return type == Type::Bool ? 4 : bytes_of(type); }
+  [[nodiscard]] int bits() const { return 8 * lane_bytes(); }
+};
+
+// The lanes of one register that an access touches: the first `count`, or those of them in `mask` if there is
+// one.
+struct LaneSet {
+  int count;
+  Reg mask = no_reg;
+};
+
+class Selector {
+ public:
+  Selector(Builder& builder, Isa isa) : builder_(builder), isa_(isa), wide_(isa == Isa::Avx512) {}
+
+  [[nodiscard]] int vector_bytes() const { return vector_bytes_of(isa_); }
+  // Narrow types count as i32.
+  [[nodiscard]] int lanes_of(Type type) const { return vector_bytes() / (bytes_of(type) == 8 ? 8 : 4); }
+
+  Reg constant(Shape shape, Scalar value);
+  Reg integer(Shape shape, int64_t value) { return constant(shape, Scalar::of(value)); }
+  // Lane i is first + i * step.
+  Reg ramp(Type type, int64_t first, int64_t step);
+  Reg mask_constant(Type lanes, uint32_t bits);
+  Reg argument_pointer(int32_t workspace_offset);
+  // The value of a constant, or of every lane of one.
+  [[nodiscard]] std::optional<int64_t> constant_in(Reg reg) const;
+
+  // Any operator but a comparison, a cast, and those that evaluate only some operands.
+  Reg apply(Op op, Shape shape, Reg a, Reg b = no_reg, Reg c = no_reg);
+  Reg by_constant(Op op, Shape shape, Reg a, int64_t b) { return apply(op, shape, a, integer(shape, b)); }
+  // Div or Mod of integers, which is quicker if `a` is known not to be negative.
+  // Vectors of i64 can be divided only by constants.
+  Reg divide(Op op, Shape shape, Reg a, Reg b, bool non_negative);
+  Reg compare(Op op, Shape shape, Reg a, Reg b);
+  Reg select(Shape shape, Reg condition, Reg yes, Reg no);
+  // Between numbers. Where their sizes differ, the smaller are in the lower half of a vector.
+  Reg convert(Shape from, Type to, Reg value);
+  // Wraps an i32 as a store to `narrow` and a load would.
+  Reg wrap_to(Shape shape, Type narrow, Reg value);
+  // base + index * factor, on i64 scalars. No base means the workspace.
+  Reg offset_pointer(Reg base, Reg index, int64_t factor);
+  [[nodiscard]] static bool is_index_scale(int64_t factor) {
+    return factor == 1 || factor == 2 || factor == 4 || factor == 8;
+  }
+
+  Reg splat(Type type, Reg scalar);
+  Reg first_lane(Type type, Reg vector);
+  // Lane i of the result is lane sources[i].
+  Reg permute(Type type, Reg vector, std::span<const int> sources);
+  // On vectors of 32-bit lanes.
+  Reg upper_half(Reg vector);
+  Reg join_halves(Reg lower, Reg upper);
+  // Between one mask for 32-bit lanes and two for 64-bit ones. There may be no upper one.
+  Reg split_mask(Reg mask, int half);
+  Reg join_masks(Reg lower, Reg upper);
+  // Of a mask for 32-bit lanes, as an i32.
+  Reg mask_bits(Reg mask);
+  Reg lowest_bit(Reg bits);
+  Reg without_lowest_bit(Reg bits);
+
+  // `element` is the type in memory.
+  Reg load(Type element, const Address& address);
+  void store(Type element, const Address& address, Reg value);
+  [[nodiscard]] bool can_move(Type element, LaneSet lanes) const;
+  Reg load(Type element, const Address& address, LaneSet lanes);
+  void store(Type element, const Address& address, Reg value, LaneSet lanes);
+  // The index of the address is a vector of i32. Narrow types have neither.
+  Reg gather(Type type, const Address& address, Reg mask);
+  [[nodiscard]] bool can_scatter() const { return wide_; }
+  void scatter(Type type, const Address& address, Reg value, Reg mask);
+
+  // For Builder: instructions that branch or stop the run if integers compare so, or if a bool has that
+  // value.
+  [[nodiscard]] Inst test(Kind kind, Cond cond, Type type, Reg a, Reg b) const;
+  [[nodiscard]] Inst branch_if(Reg condition, bool value) const;
+  void call(uint32_t function);
+
+ private:
+  [[nodiscard]] RegType reg_type(Shape shape) const;
+  [[nodiscard]] Inst make(Opcode opcode, Shape shape, Reg a = no_reg, Reg b = no_reg, Reg c = no_reg) const;
+  [[nodiscard]] const Inst* defined_by(Reg reg, Opcode opcode) const;
+  Reg emit(Opcode opcode, Shape shape, Reg a, Reg b = no_reg, Traits traits = {});
+  Reg emit_immediate(Opcode opcode, Shape shape, Reg a, int64_t imm);
+  Reg emit_constant(Opcode opcode, Shape shape, int64_t imm);
+  Reg table(const LaneTable& lanes);
+  void use_immediate(Inst& inst) const;
+
+  Reg on_general_registers(Op op, Shape shape, Reg a, Reg b);
+  Reg on_floats(Op op, Shape shape, Reg a, Reg b, Reg c);
+  Reg on_integer_lanes(Op op, Shape shape, Reg a, Reg b);
+  Reg on_masks(Op op, Reg a, Reg b);
+  Reg shift_lanes(Op op, Shape shape, Reg a, Reg count);
+  Reg multiply_long_lanes(Reg a, Reg b);
+  Reg compare_integer_lanes(Op op, Shape shape, Reg a, Reg b);
+  Reg blend(Shape shape, Reg mask, Reg yes, Reg no);
+
+  Reg multiply_high(Shape shape, Reg a, uint64_t b);
+  Reg quotient_by_magnitude(Shape shape, Reg a, uint64_t divisor, bool non_negative);
+  Reg quotient_of_scalars(Shape shape, Reg a, Reg b);
+  Reg quotient_of_lanes(Reg a, Reg b);
+
+  Reg conversion(Opcode opcode, Shape from, Type to, Reg value);
+  Reg saturate(Shape from, Type to, Reg value);
+  Reg truncate_float(Shape from, Type to, Reg value);
+  Reg integer_to_float(Shape from, Type to, Reg value);
+  Reg long_lanes_to_float(Type to, Reg value);
+  Reg double_lanes_to_long(Reg value);
+
+  Inst move_lanes(Type element, LaneSet lanes);
+
+  Builder& builder_;
+  Isa isa_;
+  bool wide_;  // AVX-512
+};
+
+}  // namespace nestsmith::native
