@@ -67,6 +67,8 @@ struct Access {
   uint32_t first_subscript;
   uint16_t rank;
   bool watched;  // takes part in race detection
+  // The distance between the cells of adjacent lanes, if every subscript is evenly spaced over them.
+  std::optional<int64_t> lane_step;
 };
 
 struct ScaledRegister {

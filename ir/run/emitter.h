@@ -18,6 +18,10 @@ struct Operand {
   uint32_t level = 0;               // the depth of the block that computes it
   float magnitude = any_magnitude;  // roughly bounds an integer's absolute value
   bool structural = true;           // made of constants, sizes and loop variables alone
+  std::optional<int32_t>
+      spacing;  // of a varying value: what each lane adds to the one before, if that is fixed
+
+  [[nodiscard]] std::optional<int32_t> lane_step() const { return reg.varying != 0 ? spacing : 0; }
 };
 
 class Emitter {

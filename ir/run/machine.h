@@ -122,7 +122,8 @@ class Machine : MachineState<Domain> {
       });
       return found;
     };
-    return fixed.template operator()<Op::Add, Op::Sub, Op::Mul, Op::Lt, Op::Le, Op::Min, Op::Max>();
+    return fixed
+        .template operator()<Op::Add, Op::Sub, Op::Mul, Op::Div, Op::Lt, Op::Le, Op::Ge, Op::Min, Op::Max>();
   }
 
   template <bool Lanes, class Compute>

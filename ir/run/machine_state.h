@@ -48,84 +48,85 @@ class MachineState {
     Value& operator[](int lane) const { return first[lane & lane_bits]; }
   };
 
+  // A Subscript and an Access, with pointers in place of numbers.
+  struct Axis {
+    View base;
+    uint64_t offset, extent;
+  };
+  struct Route {
+    std::span<const Axis> axes;
+    Storage* buffer;
+    std::optional<int64_t> lane_step;
+    bool watched;
+  };
+
   MachineState(const Program& program, Pointers arguments, const InterpretOptions& options, Domain domain)
       : program_(program),
         domain_(std::move(domain)),
         slots_(program.slots),
         memory_(program, arguments, Domain::cell_bytes),
         budget_(options.budget),
-        budget_left_(options.budget) {}
+        budget_left_(options.budget) {
+    axes_.reserve(program.subscripts.size());
+    for (const Subscript& subscript : program.subscripts) {
+      axes_.push_back({view(subscript.base), static_cast<uint64_t>(subscript.offset),
+                       static_cast<uint64_t>(subscript.extent)});
+    }
+    routes_.reserve(program.accesses.size());
+    for (const Access& access : program.accesses) {
+      routes_.push_back({std::span(axes_).subspan(access.first_subscript, access.rank),
+                         &memory_.buffers()[access.buffer], access.lane_step, access.watched});
+    }
+  }
 
   View view(Register reg) { return {&slots_[reg.slot], -static_cast<int>(reg.varying)}; }
   int64_t index(Register reg, int lane = 0) { return domain_.index(view(reg)[lane]); }
   Value known(int64_t number) { return domain_.known(Type::I64, Scalar::of(number)); }
 
-  Storage& buffer_of(const Instruction& at) { return memory_.buffers()[program_.accesses[at.item].buffer]; }
+  [[nodiscard]] const Route& route_of(const Instruction& at) const { return routes_[at.item]; }
 
-  [[nodiscard]] std::span<const Subscript> subscripts_of(const Access& access) const {
-    return {program_.subscripts.data() + access.first_subscript, access.rank};
-  }
-
-  // The cell that an instruction without lanes uses.
-  [[gnu::always_inline]] int64_t locate(const Instruction& at, bool writes) {
-    const Access& access = program_.accesses[at.item];
+  // The cell that one lane uses, or -1 if a subscript is out of bounds. A per-lane `tmp` adds an offset to
+  // this.
+  template <bool Lanes>
+  [[gnu::always_inline]] int64_t locate(const Route& route, int lane) {
     uint64_t cell = 0;
-    for (const Subscript& subscript : subscripts_of(access)) {
-      const uint64_t position = position_of(subscript, index(subscript.base));
-      if (position >= static_cast<uint64_t>(subscript.extent)) [[unlikely]] {
-        stop_out_of_bounds(at, 0);
-      }
-      cell = cell * subscript.extent + position;
-    }
-    if (access.watched) [[unlikely]] {
-      watch(at, static_cast<int64_t>(cell), 0, writes);
+    const auto descend = [&](const Axis& axis) {
+      const uint64_t position = position_of(axis, Lanes ? axis.base[lane] : *axis.base.first);
+      cell = cell * axis.extent + position;
+      return position < axis.extent;
+    };
+    const std::span<const Axis> axes = route.axes;
+    if (axes.size() == 2) return descend(axes[0]) && descend(axes[1]) ? static_cast<int64_t>(cell) : -1;
+    for (const Axis& axis : axes) {
+      if (!descend(axis)) return -1;
     }
     return static_cast<int64_t>(cell);
-  }
-
-  // Sets cells_ for each live lane.
-  [[gnu::noinline]] void locate_lanes(const Instruction& at, bool writes) {
-    const Access& access = program_.accesses[at.item];
-    const uint64_t lane_stride = buffer_of(at).lane_stride;
-    // From the last dimension out. Those that all lanes share cost nothing per lane.
-    uint64_t shared = 0;
-    uint64_t stride = 1;
-    std::array<std::pair<const Subscript*, uint64_t>, limits::rank> varying;  // NOLINT(*-member-init)
-    size_t count = 0;
-    const auto subscripts = subscripts_of(access);
-    for (size_t d = subscripts.size(); d-- > 0; stride *= subscripts[d].extent) {
-      const Subscript& subscript = subscripts[d];
-      if (subscript.base.varying != 0) {
-        varying[count++] = {&subscript, stride};
-        continue;
-      }
-      const uint64_t position = position_of(subscript, index(subscript.base));
-      if (position >= static_cast<uint64_t>(subscript.extent)) stop_out_of_bounds(at, first_lane());
-      shared += position * stride;
-    }
-    if (count == 0) for_lanes<true>(mask_, [&](int lane) { cells_[lane] = shared + lane * lane_stride; });
-    for (size_t n = 0; n < count; ++n) {
-      const Subscript subscript = *varying[n].first;
-      const uint64_t step = varying[n].second;
-      const Value* base = &slots_[subscript.base.slot];
-      for_lanes<true>(mask_, [&](int lane) {
-        const uint64_t position = position_of(subscript, domain_.index(base[lane]));
-        if (position >= static_cast<uint64_t>(subscript.extent)) stop_out_of_bounds(at, lane);
-        cells_[lane] = (n == 0 ? shared + lane * lane_stride : cells_[lane]) + position * step;
-      });
-    }
-    if (access.watched) for_lanes<true>(mask_, [&](int lane) { watch(at, cells_[lane], lane, writes); });
   }
 
   // Calls visit(buffer, cell, lane) for each cell that the instruction uses.
   template <bool Lanes, class Visit>
   [[gnu::always_inline]] void for_cells(const Instruction& at, bool writes, const Visit& visit) {
+    const Route& route = route_of(at);
     if constexpr (Lanes) {
-      locate_lanes(at, writes);
-      const Storage buffer = buffer_of(at);
+      const Storage buffer = *route.buffer;
+      // Evenly spaced lanes are all in bounds if the first and the last are.
+      const int first = first_lane();
+      const int last = std::bit_width(mask_) - 1;
+      const int64_t start = route.lane_step && !route.watched ? locate<true>(route, first) : -1;
+      if (start >= 0 && locate<true>(route, last) >= 0) {
+        const int64_t step = *route.lane_step;
+        const int64_t origin = start + first * (buffer.lane_stride - step);
+        return for_lanes<true>(mask_, [&](int lane) { visit(buffer, origin + lane * step, lane); });
+      }
+      locate_each_lane(at, writes);
       for_lanes<true>(mask_, [&](int lane) { visit(buffer, cells_[lane], lane); });
     } else {
-      visit(buffer_of(at), locate(at, writes), 0);
+      const int64_t cell = locate<false>(route, 0);
+      if (cell < 0) stop_out_of_bounds(at, 0);
+      if (route.watched) [[unlikely]] {
+        watch(at, cell, 0, writes);
+      }
+      visit(*route.buffer, cell, 0);
     }
   }
 
@@ -171,12 +172,22 @@ class MachineState {
   uint64_t mask_ = 1;  // the live lanes
 
  private:
-  static uint64_t position_of(const Subscript& subscript, int64_t base) {
-    return static_cast<uint64_t>(base) + static_cast<uint64_t>(subscript.offset);
+  uint64_t position_of(const Axis& axis, const Value& base) {
+    return static_cast<uint64_t>(domain_.index(base)) + axis.offset;
+  }
+
+  [[gnu::noinline]] void locate_each_lane(const Instruction& at, bool writes) {
+    const Route& route = route_of(at);
+    for_lanes<true>(mask_, [&](int lane) {
+      const int64_t cell = locate<true>(route, lane);
+      if (cell < 0) stop_out_of_bounds(at, lane);
+      cells_[lane] = cell + lane * route.buffer->lane_stride;
+      if (route.watched) watch(at, cells_[lane], lane, writes);
+    });
   }
 
   [[gnu::noinline]] void watch(const Instruction& at, int64_t cell, int lane, bool writes) {
-    if (const auto race = races_.record(buffer_of(at), cell, lane, writes)) {
+    if (const auto race = races_.record(*route_of(at).buffer, cell, lane, writes)) {
       throw Stopped(
           race_fault(moment(at, lane), touch(at, lane), *program_.loops[race->loop].loop, race->with_write));
     }
@@ -188,8 +199,8 @@ class MachineState {
     const bool writes = site.expr == nullptr;
     Touch result{program_.buffers[access.buffer].declared->name,
                  writes ? site.stmt->as<Store>()->indices : site.expr->as<Load>()->indices, writes};
-    for (const Subscript& subscript : subscripts_of(access)) {
-      result.cell.push_back(static_cast<int64_t>(position_of(subscript, index(subscript.base, lane))));
+    for (const Axis& axis : route_of(at).axes) {
+      result.cell.push_back(static_cast<int64_t>(position_of(axis, axis.base[lane])));
     }
     return result;
   }
@@ -209,6 +220,8 @@ class MachineState {
     throw Stopped(budget_fault(moment(at, lane), budget_));
   }
 
+  std::vector<Axis> axes_;
+  std::vector<Route> routes_;
   std::array<int64_t, limits::vector_width> cells_{};
   int64_t budget_;
   int64_t budget_left_;

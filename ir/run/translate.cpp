@@ -166,6 +166,7 @@ class Translator {
     Operand var = out_.fresh(lock_step || ragged);
     var.magnitude = std::max(lo.magnitude, hi.magnitude);
     var.structural = true;
+    if (lock_step) var.spacing = 1;
     values_[loop.var] = var;
     control.to = var.reg;
     control.item = static_cast<uint32_t>(loop.marks.vector);
@@ -203,14 +204,19 @@ class Translator {
 
     const size_t first = program_.subscripts.size();
     program_.subscripts.resize(first + indices.size());
+    uint64_t lane_step = 0;
+    bool even = true;
     const bool was_exact = std::exchange(exact_, true);
     for (size_t d = 0; d < indices.size(); ++d) {
       const Offset subscript = offset(indices[d]);
       program_.subscripts[first + d] = {subscript.base.reg, subscript.constant, target.shape[d]};
       varying |= subscript.base.reg.varying != 0;
+      even &= subscript.base.lane_step().has_value();
+      lane_step = lane_step * target.shape[d] + subscript.base.lane_step().value_or(0);
     }
     exact_ = was_exact;
-    const Access cell{index, static_cast<uint32_t>(first), static_cast<uint16_t>(indices.size()), watched};
+    Access cell{index, static_cast<uint32_t>(first), static_cast<uint16_t>(indices.size()), watched};
+    if (even) cell.lane_step = static_cast<int64_t>(lane_step + (target.lanes != 0 ? target.cells : 0));
     return {.action = Action::Load,
             .type = target.declared->type,
             .lanes = varying,
@@ -247,6 +253,11 @@ class Translator {
   Operand add_multiple(const Operand& sum, const Scaled& term) {
     Operand result = out_.compute({.action = Action::AddMultiple, .k = term.factor}, {sum, term.value});
     result.magnitude = std::min(sum.magnitude + magnitude(term), Operand::any_magnitude);
+    if (sum.lane_step() && term.value.lane_step()) {
+      const __int128_t step =
+          *sum.lane_step() + static_cast<__int128_t>(*term.value.lane_step()) * term.factor;
+      if (step == static_cast<int32_t>(step)) result.spacing = static_cast<int32_t>(step);
+    }
     return result;
   }
 
