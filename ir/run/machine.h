@@ -19,7 +19,8 @@ class Machine : MachineState<Domain> {
         checked_outputs_(options.require_specified_outputs ? arguments.size() : 0) {
     steps_.reserve(program.code.size());
     for (const Instruction& instruction : program.code) {
-      steps_.push_back({instruction, instruction.lanes ? link<true>(instruction) : link<false>(instruction)});
+      steps_.push_back({instruction, instruction.lanes ? link<true>(instruction) : link<false>(instruction),
+                        steps_.size() % 32 != 31});
     }
   }
 
@@ -46,6 +47,9 @@ class Machine : MachineState<Domain> {
   using Handler = const Step* (*)(Machine&, const Step*);
   struct Step : Instruction {
     Handler handler;
+    // Calls the next handler itself, which predicts better than a return to the loop. Chains are kept short,
+    // as the compiler need not turn that call into a jump.
+    bool chains;
   };
 
   struct Frame {
@@ -62,7 +66,7 @@ class Machine : MachineState<Domain> {
   [[gnu::flatten]] static const Step* handle(Machine& machine, const Step* at) {
     if constexpr (std::is_void_v<decltype((machine.*member)(*at))>) {
       (machine.*member)(*at);
-      return at + 1;
+      return at->chains ? at[1].handler(machine, at + 1) : at + 1;
     } else {
       return (machine.*member)(*at);
     }
