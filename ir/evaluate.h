@@ -70,7 +70,7 @@ Scalar evaluate_integer(Op op, T a, T b) {
 
 template <std::floating_point T>
 Scalar evaluate_float(Op op, T a, T b, T c) {
-  const auto library = [](auto* on_f32, auto* on_f64, auto... args) {
+  const auto library = []([[maybe_unused]] auto* on_f32, [[maybe_unused]] auto* on_f64, auto... args) {
     if constexpr (std::same_as<T, float>) {
       return Scalar::of(on_f32(args...));
     } else {

@@ -6,25 +6,29 @@
 #include <nestsmith/ir/run/input_ranges.h>
 #include <nestsmith/ir/run/reach.h>
 
+#include <cmath>
+
 namespace nestsmith {
 namespace {
 
-// A range moves by multiples of `step`, within `limit`.
+constexpr int float_scale = -4;
+
+// A range moves within `limit`, by strides of 2 to the power of a scale.
 struct Freedom {
   size_t argument;
   ValueRange limit;
-  double step;
+  int finest_scale;
 };
 
 Freedom freedom_of(size_t argument, Type type, double largest_extent) {
-  if (is_float(type)) return {argument, {-1, 1}, 1.0 / 16};
+  if (is_float(type)) return {argument, {-1, 1}, float_scale};
   const double wide = std::max(largest_extent, 100.0);
   return with_cell_type(type, [&](auto tag) {
     using Limits = std::numeric_limits<CellOf<tag()>>;
     const auto lowest = static_cast<double>(Limits::lowest());
     const auto highest = static_cast<double>(Limits::max());
     const double reach = is_narrow(type) ? highest + 1 : wide;
-    return Freedom{argument, {std::max(lowest, -reach), std::min(highest, reach)}, 1};
+    return Freedom{argument, {std::max(lowest, -reach), std::min(highest, reach)}, 0};
   });
 }
 
@@ -43,40 +47,38 @@ class RangeSearch {
   }
 
   void place(const Freedom& freedom) {
-    for (double stride = widest_stride(freedom); stride >= freedom.step && harm_ > 0; stride /= 2) {
-      for (const double move : {stride, -stride}) attempt(freedom, {move, move}, std::less<>());
+    for (int scale = widest_scale(freedom); scale >= freedom.finest_scale && harm_ > 0; --scale) {
+      for (const double sign : {1, -1}) attempt(freedom, {sign, sign}, scale, std::less<>());
     }
   }
 
   // All ranges try each stride in turn, so that those which share a subscript share its room.
   void widen(std::span<const Freedom> freedoms, ValueRange direction) {
-    double widest = 0;
-    for (const Freedom& freedom : freedoms) widest = std::max(widest, widest_stride(freedom));
-    const auto attempt_all = [&](double stride) {
+    int widest = 0;
+    for (const Freedom& freedom : freedoms) widest = std::max(widest, widest_scale(freedom));
+    const auto attempt_all = [&](int scale) {
       bool moved = false;
       for (const Freedom& freedom : freedoms) {
-        const ValueRange move{direction.lo * stride, direction.hi * stride};
-        if (stride >= freedom.step) moved |= attempt(freedom, move, std::less_equal<>());
+        if (scale >= freedom.finest_scale) moved |= attempt(freedom, direction, scale, std::less_equal<>());
       }
       return moved;
     };
-    double stride = 1.0 / 16;
-    while (stride < widest && (attempt_all(stride) || stride < 1)) stride *= 2;
-    for (; stride >= 1.0 / 16; stride /= 2) attempt_all(stride);
+    int scale = float_scale;
+    while (scale < widest && (attempt_all(scale) || scale < 0)) ++scale;
+    for (; scale >= float_scale; --scale) attempt_all(scale);
   }
 
   [[nodiscard]] ValueRange range(size_t argument) const { return ranges_[argument]; }
 
  private:
-  static double widest_stride(const Freedom& freedom) {
-    return static_cast<double>(std::bit_ceil(static_cast<uint64_t>(freedom.limit.hi)));
-  }
+  static int widest_scale(const Freedom& freedom) { return std::ilogb(freedom.limit.hi) + 1; }
 
   template <class Accept>
-  bool attempt(const Freedom& freedom, ValueRange move, const Accept& accept) {
+  bool attempt(const Freedom& freedom, ValueRange direction, int scale, const Accept& accept) {
     ValueRange& range = ranges_[freedom.argument];
     const ValueRange before = range;
-    const ValueRange after{range.lo + move.lo, range.hi + move.hi};
+    const ValueRange after{range.lo + std::ldexp(direction.lo, scale),
+                           range.hi + std::ldexp(direction.hi, scale)};
     if (after.lo < freedom.limit.lo || after.hi > freedom.limit.hi) return false;
     range = after;
     const double harm = reach_.harm(ranges_);

@@ -12,9 +12,9 @@ namespace nestsmith::bytecode {
 // A cell is written if it has its buffer's current mark, so that a `tmp` is made fresh by taking the next
 // one.
 enum class Mark : uint8_t {
-  Unspecified,
-  Callers,  // unwritten, but with the value that the caller left in an `out`
-  FirstWritten,
+  Unspecified = 0,
+  Callers = 1,  // unwritten, but with the value that the caller left in an `out`
+  FirstWritten = 2,
   LastWritten = 255,
 };
 
@@ -73,7 +73,7 @@ class RaceDetector {
   void end_loop() { running_.pop_back(); }
   uint64_t tick() { return ++now_; }
 
-  std::optional<Race> record(const Storage& buffer, int64_t cell, int lane, bool writes) const;
+  [[nodiscard]] std::optional<Race> record(const Storage& buffer, int64_t cell, int lane, bool writes) const;
 
  private:
   struct Running {

@@ -14,7 +14,8 @@ constexpr size_t facts_tried = 8;
 template <class Form>
 Form plus_multiple(Form sum, const Form& other, double factor) {
   for (const auto& [quantity, coefficient] : other) {
-    if ((sum[quantity] += coefficient * factor) == 0) sum.erase(quantity);
+    sum[quantity] += coefficient * factor;
+    if (sum[quantity] == 0) sum.erase(quantity);
   }
   return sum;
 }
