@@ -43,6 +43,9 @@ class Command {
 
 using Commands = std::vector<std::unique_ptr<Command>>;
 
+std::unique_ptr<Command> fuzz_command();
+std::unique_ptr<Command> generate_command();
+std::unique_ptr<Command> replay_command();
 std::unique_ptr<Command> list_command();
 
 }  // namespace nestsmith::cli

@@ -11,6 +11,9 @@ namespace {
 
 Commands all_commands() {
   Commands commands;
+  commands.push_back(fuzz_command());
+  commands.push_back(generate_command());
+  commands.push_back(replay_command());
   commands.push_back(list_command());
   return commands;
 }

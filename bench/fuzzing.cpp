@@ -1,0 +1,105 @@
+// The rate of validated sequences, and of each stage that a case goes through.
+
+#include <benchmark/benchmark.h>
+#include <nestsmith/fuzz/cases.h>
+#include <nestsmith/fuzz/generate.h>
+#include <nestsmith/ir/text/parse.h>
+#include <nestsmith/ir/text/print.h>
+#include <nestsmith/kernels/builtin.h>
+
+namespace nestsmith {
+namespace {
+
+// Whole cases: steps, the verifier, the interpreter, and native code with its allocation checked.
+void validate(benchmark::State& state, fuzz::CasePlan plan) {
+  fuzz::Cases cases(std::move(plan));
+  uint64_t index = 0;
+  double applied = 0;
+  const fuzz::Cases::Tally tally = [&](uint64_t, std::span<const StepCount> counts) {
+    for (const StepCount& count : counts) applied += static_cast<double>(count.applied);
+  };
+  for ([[maybe_unused]] auto _ : state) {
+    if (cases.screen(index++, tally) == fuzz::Outcome::Failed) {
+      state.SkipWithError("a case failed");
+      break;
+    }
+  }
+  state.SetItemsProcessed(state.iterations());
+  state.counters["applied_steps"] = benchmark::Counter(applied, benchmark::Counter::kAvgIterations);
+}
+
+void fuzz_kernel(benchmark::State& state, const char* name) {
+  fuzz::CasePlan plan;
+  plan.add_kernel(name, builtin_kernel(name).kernel());
+  validate(state, std::move(plan));
+}
+BENCHMARK_CAPTURE(fuzz_kernel, matmul16, "matmul16")->Unit(benchmark::kMicrosecond);
+BENCHMARK_CAPTURE(fuzz_kernel, box_sum, "box_sum")->Unit(benchmark::kMicrosecond);
+BENCHMARK_CAPTURE(fuzz_kernel, add_scale_relu, "add_scale_relu")->Unit(benchmark::kMicrosecond);
+BENCHMARK_CAPTURE(fuzz_kernel, exp_normalize, "exp_normalize")->Unit(benchmark::kMicrosecond);
+
+void fuzz_default_mix(benchmark::State& state) {
+  fuzz::CasePlan plan;
+  plan.add_builtin_and_generated_kernels();
+  validate(state, std::move(plan));
+}
+BENCHMARK(fuzz_default_mix)->Unit(benchmark::kMicrosecond);
+
+void generate(benchmark::State& state) {
+  uint64_t seed = 0;
+  for ([[maybe_unused]] auto _ : state) benchmark::DoNotOptimize(generate_kernel(seed++));
+  state.SetItemsProcessed(state.iterations());
+}
+BENCHMARK(generate)->Unit(benchmark::kMicrosecond);
+
+void parse_generated(benchmark::State& state) {
+  std::vector<std::string> texts(256);
+  for (size_t seed = 0; seed < texts.size(); ++seed) texts[seed] = to_string(generate_kernel(seed));
+  size_t next = 0;
+  int64_t bytes = 0;
+  for ([[maybe_unused]] auto _ : state) {
+    const std::string& text = texts[next++ % texts.size()];
+    benchmark::DoNotOptimize(parse_kernel(text));
+    bytes += std::ssize(text);
+  }
+  state.SetItemsProcessed(state.iterations());
+  state.SetBytesProcessed(bytes);
+}
+BENCHMARK(parse_generated)->Unit(benchmark::kMicrosecond);
+
+// An item is one applied step, with its share of the draws, the refusals and the verifier.
+void random_steps(benchmark::State& state) {
+  const Kernel kernel = builtin_kernel("matmul").kernel();
+  uint64_t seed = 0;
+  int64_t applied = 0;
+  for ([[maybe_unused]] auto _ : state) applied += std::ssize(randomize(kernel, seed++).steps);
+  state.SetItemsProcessed(applied);
+}
+BENCHMARK(random_steps)->Unit(benchmark::kMicrosecond);
+
+// Steps whose cost is mostly the dependence analysis, both accepted and refused, on generated kernels.
+void legality(benchmark::State& state, const char* step_name) {
+  const StepKind& kind = *StepList::builtin().find(step_name);
+  std::vector<std::pair<Kernel, Random>> cases;
+  for (uint64_t seed = 0; cases.size() < 256; ++seed) {
+    const Kernel kernel = generate_kernel(seed);
+    Random random(seed);
+    if (kind.draw(Outline(kernel), random)) cases.emplace_back(kernel, Random(seed));
+  }
+  size_t next = 0;
+  double accepted = 0;
+  for ([[maybe_unused]] auto _ : state) {
+    auto [kernel, random] = cases[next++ % cases.size()];
+    const Outline outline(kernel);
+    if (kind.draw(outline, random)->apply(outline)) ++accepted;
+  }
+  state.SetItemsProcessed(state.iterations());
+  state.counters["accepted"] = benchmark::Counter(accepted, benchmark::Counter::kAvgIterations);
+}
+BENCHMARK_CAPTURE(legality, reorder, "reorder")->Unit(benchmark::kMicrosecond);
+BENCHMARK_CAPTURE(legality, fuse, "fuse")->Unit(benchmark::kMicrosecond);
+BENCHMARK_CAPTURE(legality, distribute, "distribute")->Unit(benchmark::kMicrosecond);
+BENCHMARK_CAPTURE(legality, vectorize, "vectorize")->Unit(benchmark::kMicrosecond);
+
+}  // namespace
+}  // namespace nestsmith

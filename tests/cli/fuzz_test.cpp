@@ -1,0 +1,77 @@
+// `fuzz`, `generate` and `replay`.
+
+#include "shell.h"
+
+namespace nestsmith {
+namespace {
+
+using testing::HasSubstr;
+using Fuzz = Shell;
+
+TEST_F(Fuzz, ReportsEveryKeyAndOneDigestAtAnyJobCount) {
+  const auto one = json_of("nestsmith fuzz --seed 5 --cases 100 --jobs 1");
+  EXPECT_EQ(one.at("cases"), 100);
+  EXPECT_GT(one.at("cpu_seconds"), 0);
+  EXPECT_GT(one.at("steps").at("split").at("applied"), 0);
+  EXPECT_GT(one.at("steps").at("reorder").at("refused"), 0);
+  EXPECT_EQ(one.at("findings"), nlohmann::json::array());
+  EXPECT_EQ(json_of("nestsmith fuzz --seed 5 --cases 100 --jobs 2 --target self").at("digest"),
+            one.at("digest"));
+}
+
+TEST_F(Fuzz, CapsTheSteps) {
+  const auto report = json_of("nestsmith fuzz matmul --size N=5 --cases 50 --max-steps 1");
+  int applied = 0;
+  for (const auto& step : report.at("steps")) applied += step.at("applied").get<int>();
+  EXPECT_THAT(applied, testing::AllOf(testing::Gt(40), testing::Le(50)));
+}
+
+TEST_F(Fuzz, SumsUpAfterCtrlC) {
+  // The first line of progress shows that the campaign is under way.
+  EXPECT_THAT(output_of("env --default-signal nestsmith fuzz axpy --time 1h --jobs 1 2>log & "
+                        "until grep -qs cases log; do sleep 0.1; done; kill -INT $!; wait $!"),
+              HasSubstr("(interrupted)"));
+}
+
+TEST_F(Fuzz, NamesBadInput) {
+  write("bad.nest", "kernel k() {\n  out B: i32[2]\n  for i in 0..3 { B[i] = 1 }\n}\n");
+  EXPECT_THAT(run("nestsmith fuzz bad.nest --cases 1"), fails_with(2, "bad.nest:3:"));
+  EXPECT_THAT(run("nestsmith fuzz --relaxed"), fails_with(2, "--relaxed needs a KERNEL"));
+  EXPECT_THAT(run("nestsmith fuzz --target other"), fails_with(2, "self"));
+  EXPECT_THAT(run("nestsmith fuzz --cases 1 --out bad.nest"),
+              fails_with(2, "cannot save findings in bad.nest"));
+}
+
+TEST_F(Fuzz, GeneratedKernelsRepeatAndRun) {
+  const std::string text = output_of("nestsmith generate --seed 7");
+  EXPECT_EQ(json_of("nestsmith generate --seed 7").at("kernel"), text);
+  EXPECT_NE(output_of("nestsmith generate --seed 8"), text);
+  EXPECT_EQ(json_of("nestsmith generate --seed 7 | nestsmith fuzz - --cases 20").at("cases"), 20);
+}
+
+TEST_F(Fuzz, ReplaySaysWhetherAFindingStillFails) {
+  nlohmann::json facts = {
+      {"format", 1},        {"kind", "fault"},     {"culprit", "interpreter"}, {"detail", ""},
+      {"origin", "a test"}, {"sizes", {{"N", 2}}}, {"input_seed", "1"},        {"reference", "interpreter"},
+      {"isa", nullptr},     {"hang_seconds", 10}};
+  write("kernel.nest", "kernel k(N = 2) { out B: i32[2]; for i in 0..N { B[i] = 1 } }");
+  write("finding.steps", "split i by 2\n");
+  write("finding.json", facts.dump());
+  EXPECT_THAT(output_of("nestsmith replay ."), HasSubstr("no longer fails"));
+
+  facts["sizes"]["N"] = 3;
+  write("finding.json", facts.dump());
+  const Outcome failing = run("nestsmith replay . --json");
+  EXPECT_EQ(failing.code, 1);
+  EXPECT_EQ(nlohmann::json::parse(failing.out).at("kind"), "fault");
+
+  facts["format"] = 2;
+  write("finding.json", facts.dump());
+  EXPECT_THAT(run("nestsmith replay ."), fails_with(2, "its format is 2"));
+  write("finding.json", "{");
+  EXPECT_THAT(run("nestsmith replay ."), fails_with(2, "does not hold a finding"));
+  EXPECT_THAT(run("nestsmith replay missing"), fails_with(2, "missing does not hold a finding"));
+}
+
+}  // namespace
+}  // namespace nestsmith

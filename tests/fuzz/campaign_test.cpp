@@ -1,0 +1,181 @@
+// Campaigns fail when they should, name the guilty step, and repeat exactly.
+
+#include <gmock/gmock.h>
+#include <nestsmith/fuzz/replay.h>
+#include <nestsmith/ir/text/parse.h>
+#include <nestsmith/ir/write_file.h>
+#include <nestsmith/kernels/builtin.h>
+
+#include "wrong_steps.h"
+
+namespace nestsmith::fuzz {
+namespace {
+
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::ThrowsMessage;
+
+constexpr std::string_view doubling = R"(
+kernel doubling(N = 12) {
+  in A: f32[N]
+  out B: f32[N]
+  for i in 0..N { B[i] = A[i] * 2.0 }
+})";
+
+// Too many iterations for the interpreter.
+constexpr std::string_view large = R"(
+kernel large(N = 1100) {
+  in A: i32[N]
+  inout B: i32[N]
+  for i in 0..N { for j in 0..N { B[j] += A[i] ^ i32(j) } }
+})";
+
+class Campaign : public WithFindingsFolder {
+ protected:
+  static CasePlan plan_for(std::string_view kernel, StepList steps) {
+    CasePlan plan{.max_steps = 6, .steps = std::move(steps)};
+    plan.add_kernel("test", parse_kernel(kernel));
+    return plan;
+  }
+
+  // The one group that a campaign with this wrong step finds, checked against its saved folder.
+  template <class Rule>
+  Finding catch_and_replay(FailureKind kind, const CampaignOptions& limits = {.cases = 60}) {
+    const StepList steps = builtin_steps_and<Rule>();
+    CampaignOptions options = limits;
+    options.out = out;
+    const CampaignReport report = run_campaign(plan_for(doubling, steps), options);
+    EXPECT_EQ(report.cases, options.cases);
+    for (const FindingGroup& group : report.findings) {
+      EXPECT_EQ(group.finding.guilty_step(), Rule::name) << group.finding.describe();
+      EXPECT_EQ(group.finding.culprit, Culprit::Step);
+    }
+    const auto group =
+        std::ranges::find(report.findings, kind, [](const auto& found) { return found.finding.kind; });
+    if (group == report.findings.end()) throw std::runtime_error("no finding of that kind");
+    const Finding again = replay(load_finding(group->folder), steps).value();
+    EXPECT_EQ(again.describe(), group->finding.describe());
+    return again;
+  }
+};
+
+TEST_F(Campaign, CatchesAWrongResult) {
+  EXPECT_THAT(catch_and_replay<DropLast>(FailureKind::WrongResult).detail, HasSubstr("B["));
+}
+
+TEST_F(Campaign, CatchesAWriteOutOfBounds) {
+  EXPECT_THAT(catch_and_replay<RunPastTheEnd>(FailureKind::Fault).detail, HasSubstr("bounds"));
+}
+
+TEST_F(Campaign, CatchesAnInvalidKernel) {
+  EXPECT_THAT(catch_and_replay<LoseTheIndex>(FailureKind::InvalidKernel).detail, HasSubstr("lose_the_index"));
+}
+
+TEST_F(Campaign, CatchesAStepThatIsRightAtOneSizeOnly) {
+  const Finding finding = catch_and_replay<TrustTheSize>(FailureKind::WrongResult, {.cases = 300});
+  EXPECT_GT(finding.trial.sizes.at(0).value, 12);
+}
+
+TEST_F(Campaign, OutlivesACrash) {
+  EXPECT_THAT(catch_and_replay<Abort>(FailureKind::Crash, {.cases = 30, .jobs = 2}).detail,
+              HasSubstr("signal 6"));
+}
+
+TEST_F(Campaign, OutlivesAnException) {
+  EXPECT_EQ(catch_and_replay<Throw>(FailureKind::Crash).detail, "thrown on purpose");
+}
+
+TEST_F(Campaign, OutlivesAHang) {
+  StepList steps;
+  steps.add(define<LoopRewrite<Stall>>());
+  const CampaignReport report =
+      run_campaign(plan_for(doubling, steps), {.cases = 2, .jobs = 2, .out = out, .hang_seconds = 0.2});
+  ASSERT_EQ(report.findings.size(), 1);
+  EXPECT_EQ(report.findings[0].finding.group(), "hang-stall");
+  EXPECT_EQ(report.findings[0].count, 2);
+  EXPECT_EQ(replay(load_finding(report.findings[0].folder), steps).value().kind, FailureKind::Hang);
+}
+
+TEST_F(Campaign, ChecksALargeKernelAtSmallSizesAndInFull) {
+  if (supported_isas().empty()) GTEST_SKIP() << "this processor runs no native code";
+  Subject subject("large", parse_kernel(large), 1);
+  subject.probe();
+  Random random(1);
+  std::set<Engine> engines;
+  for (int draw = 0; draw < 100; ++draw) {
+    for (const Reference* reference : subject.references_for(subject.draw_setup(random.stream(draw)), true)) {
+      engines.insert(reference->engine());
+      EXPECT_EQ(reference->kernel()->sizes[0].value == 1100, reference->engine() == Engine::Native);
+    }
+  }
+  EXPECT_EQ(engines.size(), 2);
+  const CampaignReport report =
+      run_campaign(plan_for(large, builtin_steps_and<DropLast>()), {.cases = 30, .out = out});
+  ASSERT_THAT(report.findings, testing::Not(IsEmpty()));
+  EXPECT_EQ(report.findings[0].finding.guilty_step(), DropLast::name);
+}
+
+TEST_F(Campaign, ShrinksOrRefusesAHugeKernel) {
+  const CasePlan plan =
+      plan_for("kernel k(N = 2000000000) { inout A: f64[N]; for i in 0..N { A[i] += 1.0 } }", {});
+  EXPECT_LT(plan.subjects[0].kernel()->sizes[0].value, 100000);
+  EXPECT_THAT([] { plan_for("kernel k() { inout A: f64[2000000000]; A[0] = 1.0 }", {}); },
+              ThrowsMessage<Error>(HasSubstr("too large to fuzz")));
+}
+
+TEST_F(Campaign, FindsNothingInTheBuiltinStepsAndRepeatsAtAnyJobCount) {
+  CasePlan plan;
+  plan.add_builtin_and_generated_kernels();
+  const CampaignReport one = run_campaign(plan, {.cases = 600, .jobs = 1, .out = out});
+  const CampaignReport two = run_campaign(plan, {.cases = 600, .jobs = 2, .out = out});
+  for (const FindingGroup& group : one.findings) ADD_FAILURE() << group.finding.describe();
+  EXPECT_FALSE(std::filesystem::exists(out));
+  EXPECT_EQ(one.digest, two.digest);
+  EXPECT_EQ(one.all_steps().applied, two.all_steps().applied);
+  EXPECT_GE(one.all_steps().applied, 8 * one.cases);
+  for (const StepCount& step : one.steps) EXPECT_GT(step.applied, 0);
+  const uint64_t digest = run_campaign(plan, {.cases = 20, .out = out}).digest;
+  plan.seed = 2;
+  EXPECT_NE(run_campaign(plan, {.cases = 20, .out = out}).digest, digest);
+}
+
+TEST_F(Campaign, FindingsRepeatAtAnyJobCount) {
+  const CasePlan plan = plan_for(doubling, builtin_steps_and<Abort>());
+  const CampaignReport one = run_campaign(plan, {.cases = 30, .jobs = 1, .out = out});
+  const CampaignReport two = run_campaign(plan, {.cases = 30, .jobs = 2, .out = out});
+  EXPECT_EQ(one.digest, two.digest);
+  EXPECT_EQ(one.failed_cases(), two.failed_cases());
+  EXPECT_EQ(one.findings.at(0).folder, two.findings.at(0).folder);
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(out), {}), 1);
+}
+
+TEST_F(Campaign, ATimedRunCoversTheFirstCases) {
+  const CasePlan plan = plan_for(doubling, StepList::builtin());
+  const CampaignReport timed = run_campaign(plan, {.seconds = 0.05, .jobs = 2, .out = out});
+  EXPECT_EQ(run_campaign(plan, {.cases = timed.cases, .out = out}).digest, timed.digest);
+}
+
+TEST_F(Campaign, StopsWhenAsked) {
+  const CampaignOptions options{.out = out, .on_progress = [](const CampaignReport&) { return false; }};
+  EXPECT_TRUE(run_campaign({}, options).interrupted);
+}
+
+TEST_F(Campaign, AKernelThatFaultsIsBadInput) {
+  EXPECT_THROW(plan_for("kernel k() { out B: i32[2]; for i in 0..3 { B[i] = 1 } }", {}), Error);
+}
+
+TEST_F(Campaign, RefusesAFolderThatCannotHoldFindings) {
+  write_file(out, "a file");
+  EXPECT_THAT([&] { run_campaign({}, {.cases = 1, .out = out / "below"}); },
+              ThrowsMessage<Error>(HasSubstr("cannot save findings")));
+}
+
+TEST_F(Campaign, AMendedStepReplaysClean) {
+  const Finding finding{.kernel = std::string(doubling), .steps = {"split i by 5", "unroll i_i"}};
+  EXPECT_FALSE(replay(finding));
+  EXPECT_FALSE(replay({.kernel = finding.kernel, .steps = {"unroll missing"}}));
+  EXPECT_THROW(replay({.kernel = finding.kernel, .steps = {"drop_last i"}}), Error);
+}
+
+}  // namespace
+}  // namespace nestsmith::fuzz
