@@ -4,6 +4,8 @@
 #include <nestsmith/fuzz/generator/generator.h>
 #include <nestsmith/ir/traverse.h>
 
+#include <ranges>
+
 namespace nestsmith::generator {
 namespace {
 
@@ -53,8 +55,11 @@ Kernel Generator::kernel() && {
   const Block body = block(static_cast<int>(axes_.size()), random_.pick(std::array{1, 1, 2, 2, 3}));
   int labels = 0;
   data_.body = with_labels(body, labels);
-  for (const Array* argument : arguments_) data_.arguments.push_back(declaration(*argument));
-  std::ranges::stable_sort(data_.arguments, {}, &Buffer::role);
+  for (const Role role : {Role::In, Role::Out, Role::InOut}) {
+    for (const Array* argument : arguments_) {
+      if (argument->role == role) data_.arguments.push_back(declaration(*argument));
+    }
+  }
   return Kernel(std::move(data_));
 }
 
@@ -157,15 +162,10 @@ Array& Generator::new_array(Role role, Type type, size_t rank) {
 }
 
 Array& Generator::array_to_read() {
-  if (!place_.produced.empty()) {
-    const auto waiting = std::find_if(place_.produced.rbegin(), place_.produced.rend(),
-                                      [](const Array* array) { return array->awaits_reader; });
-    if (waiting != place_.produced.rend()) {
-      (*waiting)->awaits_reader = false;
-      return **waiting;
-    }
-    if (random_.percent(40)) return *random_.pick(place_.produced);
+  for (Array* array : std::views::reverse(place_.produced)) {
+    if (std::exchange(array->awaits_reader, false)) return *array;
   }
+  if (!place_.produced.empty() && random_.percent(40)) return *random_.pick(place_.produced);
   if (!arguments_.empty() && (arguments_.size() >= enough_arguments || random_.percent(65))) {
     for (int attempt = 0; attempt < 3; ++attempt) {
       Array& array = *random_.pick(arguments_);

@@ -228,7 +228,7 @@ Expr Generator::update_operand(Op update, Type type) {
     const Expr test = condition(0);
     return select(test, real(data_.relaxed ? 2 : 1.25, type), real(data_.relaxed ? -0.5 : -0.875, type));
   }
-  const Expr x = value(type, static_cast<int>(random_.below(3)));
+  Expr x = value(type, static_cast<int>(random_.below(3)));
   const auto one_bit = [&] { return operation(Op::Shl, {integer(1, type), x}); };
   switch (update) {
     case Op::Mul: return operation(Op::BitOr, {x, integer(1, type)});
