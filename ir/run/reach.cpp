@@ -10,6 +10,7 @@ constexpr size_t unit = 0;  // the quantity that is always 1
 // Stands for "any value", yet leaves sums of harm exact.
 constexpr double far = 0x1p36;
 constexpr size_t facts_tried = 8;
+constexpr size_t longest_form = 8;
 
 template <class Form>
 Form plus_multiple(Form sum, const Form& other, double factor) {
@@ -237,7 +238,14 @@ void Reach::assume(const Expr& condition, bool holds) {
   facts_.push_back(plus_multiple(gap, {{unit, 1}}, strictly ? -1 : 0));
 }
 
+// A long sum becomes one quantity, so that a chain of lets takes linear time.
 Reach::Form Reach::form_of(const Expr& expr) {
+  Form form = expanded(expr);
+  if (form.size() <= longest_form) return form;
+  return {{add({.kind = Quantity::Kind::Operation, .op = Op::Select, .operands = {bounded(form)}}), 1}};
+}
+
+Reach::Form Reach::expanded(const Expr& expr) {
   if (const auto* literal = expr.as<Const>()) {
     const auto value = convert(literal->value, expr.type(), Type::F64).as<double>();
     return {{unit, std::isnan(value) ? 0 : std::clamp(value, -far, far)}};

@@ -61,6 +61,7 @@ class Reach {
   void assume(const Expr& condition, bool holds);
 
   Form form_of(const Expr& expr);
+  Form expanded(const Expr& expr);
   Form atom(const Expr& expr);
   [[nodiscard]] Quantity::Operand bounded(const Form& form) const;
   [[nodiscard]] bool depends_on_data(const Form& form) const;
