@@ -19,7 +19,8 @@ PreparedKernel prepare(const Kernel& kernel, Backend backend, const RunOptions& 
   if (backend == Backend::Reference)
     return [kernel](Pointers arguments) { return interpret(kernel, arguments); };
   if (backend == Backend::Native && !supported_isas().empty()) {
-    return std::bind_front(&NativeKernel::run, NativeKernel(kernel, {.threads = options.threads}));
+    return std::bind_front(&NativeKernel::run,
+                           NativeKernel(kernel, {.isa = options.isa, .threads = options.threads}));
   }
   return std::bind_front(&CKernel::run, CKernel(kernel, {.threads = options.threads}));
 }

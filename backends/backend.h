@@ -1,6 +1,7 @@
 #pragma once
 // One way to run a kernel on any back end.
 
+#include <nestsmith/backends/native/isa.h>
 #include <nestsmith/ir/kernel.h>
 #include <nestsmith/ir/run/fault.h>
 
@@ -17,6 +18,7 @@ Backend backend_named(std::string_view name);
 struct RunOptions {
   // The most threads that `parallel` loops may use. The interpreter always uses one.
   int threads = 1;
+  std::optional<Isa> isa;  // of native code; the best if empty
 };
 
 // Runs a kernel at the sizes that it had when it was prepared. After a fault, the outputs are unspecified.
