@@ -20,6 +20,7 @@ add_subdirectory(kernels)
 add_subdirectory(transforms)
 add_subdirectory(backends)
 add_subdirectory(fuzz)
+add_subdirectory(env)
 
 add_subdirectory(cli)
 

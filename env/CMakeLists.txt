@@ -1,0 +1,2 @@
+nestsmith_library(env)
+target_link_libraries(nestsmith_env PUBLIC nestsmith::backends)
