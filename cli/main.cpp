@@ -14,6 +14,9 @@ Commands all_commands() {
   commands.push_back(fuzz_command());
   commands.push_back(generate_command());
   commands.push_back(replay_command());
+  commands.push_back(show_command());
+  commands.push_back(run_command());
+  commands.push_back(bench_command());
   commands.push_back(list_command());
   return commands;
 }

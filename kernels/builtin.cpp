@@ -61,8 +61,10 @@ Source read_kernel_source(const std::string& path_or_name) {
   if (path_or_name == "-" || (exists(status) && !is_directory(status))) return Source::read(path_or_name);
   if (const BuiltinKernel* found = find_builtin_kernel(path_or_name)) return found->source();
   if (status.type() != std::filesystem::file_type::not_found) return Source::read(path_or_name);
-  throw Error(fmt::format("no file or built-in kernel is called '{}'{}", path_or_name,
-                          suggest_kernel(std::filesystem::path(path_or_name).stem().string())));
+  const std::string stem = std::filesystem::path(path_or_name).stem();
+  const std::string hint =
+      find_builtin_kernel(stem) ? fmt::format("; did you mean '{}'?", stem) : suggest_kernel(stem);
+  throw Error(fmt::format("no file or built-in kernel is called '{}'{}", path_or_name, hint));
 }
 
 }  // namespace nestsmith

@@ -1,0 +1,24 @@
+#pragma once
+// The options that apply wherever a kernel is run or compiled.
+
+#include <nestsmith/backends/native/native.h>
+#include <nestsmith/ir/run/tensor.h>
+
+#include "options.h"
+
+namespace nestsmith::cli {
+
+class InputOptions {
+ public:
+  void declare(Options& options);
+  // Give it the kernel before any steps, so that they cannot change what a seed means.
+  [[nodiscard]] Arguments arguments_for(const Kernel& kernel) const;
+
+ private:
+  std::vector<std::string> sources_;
+  uint64_t seed_ = 1;
+};
+
+void declare_isa(Options& options, std::optional<Isa>& isa);
+
+}  // namespace nestsmith::cli
