@@ -6,7 +6,7 @@
 namespace nestsmith {
 namespace {
 
-struct Numbers {
+struct NumberDomain {
   using Value = Scalar;
 
   static Scalar known(Type /*type*/, Scalar value) { return value; }
@@ -37,7 +37,7 @@ struct Numbers {
 std::optional<Fault> interpret(const Kernel& kernel, Pointers arguments, const InterpretOptions& options) {
   if (arguments.size() != kernel->arguments.size()) throw std::logic_error("wrong number of arguments");
   const bytecode::Program program = bytecode::translate(kernel);
-  return bytecode::Machine<Numbers>(program, arguments, options).run();
+  return bytecode::Machine<NumberDomain>(program, arguments, options).run();
 }
 
 }  // namespace nestsmith

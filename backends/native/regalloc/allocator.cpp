@@ -114,7 +114,6 @@ bool Allocator::find_occupants(unsigned physical) {
   if (occupancy_.is_clobbered(physical, incoming.span)) return false;
   return occupancy_.for_each_tenant(physical, incoming.span, [&](uint32_t range) {
     const LiveRange& tenant = ranges_[range];
-    if (tenant.physical != physical || !tenant.span.overlaps(incoming.span)) return true;
     if (std::ranges::find(occupants_, range) != occupants_.end()) return true;
     occupants_.push_back(range);
     // A range that cannot be split must have a register, and is never evicted from it.
@@ -165,7 +164,7 @@ void Allocator::answer(size_t choice) {
   if (incoming.cascade == 0) incoming.cascade = ++last_cascade_;
   for (const uint32_t range : occupants_) {
     LiveRange& evicted = ranges_[range];
-    occupancy_.vacate(physical, evicted.span);
+    occupancy_.vacate(physical, evicted.span, range);
     evicted.physical = unassigned;
     evicted.cascade = std::max(evicted.cascade, incoming.cascade);
     enqueue(range);

@@ -10,14 +10,12 @@ namespace nestsmith::native {
 struct TickSpan {
   uint32_t begin = 0;
   uint32_t end = 0;  // excluded
-
-  [[nodiscard]] bool overlaps(TickSpan other) const { return begin < other.end && other.begin < end; }
 };
 
 class Occupancy {
  public:
   explicit Occupancy(uint32_t ticks) : words_((ticks / word_ticks + 1) * max_physical_regs) {
-    tenants_.reserve(ticks);
+    tenants_.reserve(ticks / 2);
     tenants_.emplace_back();
   }
 
@@ -44,26 +42,31 @@ class Occupancy {
   void occupy(unsigned reg, TickSpan span, uint32_t range) {
     for_each_word(reg, span, [&](size_t word, uint64_t ticks) {
       words_[word].busy |= ticks;
-      tenants_.push_back({range, words_[word].tenant});
+      tenants_.push_back({ticks, range, words_[word].tenant});
       words_[word].tenant = static_cast<uint32_t>(tenants_.size() - 1);
       return true;
     });
   }
 
-  void vacate(unsigned reg, TickSpan span) {
+  void vacate(unsigned reg, TickSpan span, uint32_t range) {
     for_each_word(reg, span, [&](size_t word, uint64_t ticks) {
       words_[word].busy &= ~ticks;
+      uint32_t* link = &words_[word].tenant;
+      while (tenants_[*link].range != range) link = &tenants_[*link].next;
+      *link = tenants_[*link].next;
       return true;
     });
   }
 
-  // Visits, until `visit` gives false, every range that is in `reg` during `span`. It may visit one twice,
-  // and others that are nearby or have left.
+  // Visits the ranges that are in `reg` during `span`, until `visit` gives false. It may visit one twice.
   template <class Visit>
   bool for_each_tenant(unsigned reg, TickSpan span, const Visit& visit) const {
-    return for_each_word(reg, span, [&](size_t word, uint64_t /*ticks*/) {
-      for (uint32_t tenant = words_[word].tenant; tenant != 0; tenant = tenants_[tenant].next) {
-        if (!visit(tenants_[tenant].range)) return false;
+    return for_each_word(reg, span, [&](size_t word, uint64_t ticks) {
+      uint64_t unexplained = words_[word].busy & ticks;
+      for (uint32_t link = words_[word].tenant; unexplained != 0 && link != 0; link = tenants_[link].next) {
+        const Tenant& tenant = tenants_[link];
+        if ((tenant.ticks & unexplained) != 0 && !visit(tenant.range)) return false;
+        unexplained &= ~tenant.ticks;
       }
       return true;
     });
@@ -77,6 +80,7 @@ class Occupancy {
     uint32_t tenant = 0;  // the head of a list
   };
   struct Tenant {
+    uint64_t ticks = 0;
     uint32_t range = 0;
     uint32_t next = 0;
   };
