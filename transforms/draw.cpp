@@ -9,7 +9,8 @@
 namespace nestsmith {
 namespace {
 
-constexpr auto drawn_factors = std::to_array<int64_t>({1, 2, 2, 2, 2, 3, 3, 3, 4, 4, 4, 4, 5, 6, 7, 8, 8, 16});
+constexpr auto drawn_factors =
+    std::to_array<int64_t>({1, 2, 2, 2, 2, 3, 3, 3, 4, 4, 4, 4, 5, 6, 7, 8, 8, 16});
 constexpr auto drawn_widths = std::to_array<int64_t>({2, 4, 4, 8, 8, 16, 16, 32, 64});
 constexpr auto drawn_offsets = std::to_array<int64_t>({-7, -3, -2, -1, -1, 1, 1, 1, 2, 2, 3, 8});
 
@@ -50,7 +51,8 @@ class ArgumentDraw {
   }
 
   [[nodiscard]] bool suits(Meaning meaning, const Site& site) const {
-    if (meaning == Meaning::Update) return site.is<Store>() && site.store().update && site.enclosing_loop() != nullptr;
+    if (meaning == Meaning::Update)
+      return site.is<Store>() && site.store().update && site.enclosing_loop() != nullptr;
     if (meaning == Meaning::Tmp) return site.is<Buffer>();
     if (meaning == Meaning::LocalName) return !site.is<If>();
     if (!site.is<Loop>()) return false;
@@ -61,6 +63,8 @@ class ArgumentDraw {
       case Meaning::Enclosing: return site.encloses(*target_);
       case Meaning::Enclosed: return target_->encloses(site);
       case Meaning::User: return mentions(*site.stmt, buffer_->name);
+      case Meaning::Reader:
+        return mentions(*site.stmt, buffer_->name) && !stores_to({site.stmt, 1}, buffer_->name);
       case Meaning::Nest:
       case Meaning::PermutedNest: return perfectly_nested_in(site) != nullptr;
       case Meaning::AdjacentLoops: return following_loop(site) != nullptr;
@@ -91,7 +95,8 @@ class ArgumentDraw {
   bool draw(Meaning meaning, Names& names) {
     if (meaning == Meaning::Child) {
       const Site* child = pick_site([&](const Site& site) {
-        return site.enclosing_loop() == target_ && site.next() != nullptr && (site.is<Store>() || site.is<Loop>());
+        return site.enclosing_loop() == target_ && site.next() != nullptr &&
+               (site.is<Store>() || site.is<Loop>());
       });
       if (child != nullptr && random_.percent(50)) names = {name_of(*child->stmt)};
       return !names.empty();

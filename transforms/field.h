@@ -28,6 +28,7 @@ enum class Meaning : uint8_t {
   Buffer,         // an argument or a tmp
   Tmp,
   User,         // a loop that uses the target
+  Reader,       // a loop that reads the target and does not write it
   Dimension,    // of the target
   Permutation,  // of the target's dimensions
   LocalName,    // of a loop, a let, a tmp or a store

@@ -6,7 +6,8 @@ namespace nestsmith {
 namespace {
 
 template <class Wanted>
-Result<const Site*> find_site(const Outline& outline, Name name, std::string_view what, const Wanted& wanted) {
+Result<const Site*> find_site(const Outline& outline, Name name, std::string_view what,
+                              const Wanted& wanted) {
   std::vector<std::string_view> known;
   for (const Site& site : outline.sites()) {
     if (wanted(site) && name_of(*site.stmt) == name) return &site;
@@ -25,6 +26,12 @@ Result<const Site*> find_site(const Outline& outline, Name name, std::string_vie
 const Site* Site::enclosing_loop() const {
   const Site* site = parent;
   while (site != nullptr && !site->is<Loop>()) site = site->parent;
+  return site;
+}
+
+const Site* Site::ancestor_in(const Block* outer) const {
+  const Site* site = this;
+  while (site != nullptr && site->block != outer) site = site->parent;
   return site;
 }
 
@@ -64,7 +71,8 @@ Result<const Site*> Outline::store_or_loop(Name name) const {
   for (const Site& site : sites_) {
     if (site.is<Store>() && site.store().label == name) return &site;
   }
-  return find_site(*this, name, "label or loop", [](const Site& site) { return site.is<Store>() || site.is<Loop>(); });
+  return find_site(*this, name, "label or loop",
+                   [](const Site& site) { return site.is<Store>() || site.is<Loop>(); });
 }
 
 Result<const Site*> Outline::temporary(Name name) const {
@@ -73,6 +81,14 @@ Result<const Site*> Outline::temporary(Name name) const {
                        fmt::format("'cache {}' makes a tmp of it", name));
   }
   return find_site(*this, name, "tmp", [](const Site& site) { return site.is<Buffer>(); });
+}
+
+Result<const Site*> Outline::named(Name name) const {
+  return find_site(*this, name, "loop, let, tmp or label", [](const Site& site) { return !site.is<If>(); });
+}
+
+const Site& Outline::site_of(const Stmt& stmt) const {
+  return *std::ranges::find(sites_, &stmt, &Site::stmt);
 }
 
 const Scope& Outline::top_scope() const {
@@ -108,8 +124,29 @@ Kernel Outline::replace(const Site& first, Block replacement, size_t count) cons
   replacement.insert(replacement.begin(), old.begin(), old.begin() + first.position);
   replacement.insert(replacement.end(), old.begin() + first.position + count, old.end());
   if (first.parent == nullptr) return kernel_.with_body(std::move(replacement));
-  const auto swap_in = [&](const Block& block) { return &block == &old ? std::move(replacement) : Block(block); };
+  const auto swap_in = [&](const Block& block) {
+    return &block == &old ? std::move(replacement) : Block(block);
+  };
   return replace(*first.parent, {map_parts(*first.parent->stmt, {}, swap_in)});
+}
+
+Kernel Outline::replace_each(const std::function<std::optional<Block>(const Site&)>& rewrite) const {
+  const Site* next = sites_.data();
+  const BlockMap visit = [&](const Block& block) {
+    Block result;
+    result.reserve(block.size());
+    for (const Stmt& stmt : block) {
+      const Site& site = *next++;
+      if (const std::optional<Block> replacement = rewrite(site)) {
+        result.insert(result.end(), replacement->begin(), replacement->end());
+        next += site.descendants;
+      } else {
+        result.push_back(site.descendants > 0 ? map_parts(stmt, {}, visit) : stmt);
+      }
+    }
+    return result;
+  };
+  return kernel_.with_body(visit(kernel_->body));
 }
 
 }  // namespace nestsmith

@@ -29,6 +29,10 @@ struct Site {
   }
   // The nearest loop around it, or null.
   [[nodiscard]] const Site* enclosing_loop() const;
+  // The statements after it in its block: where a declaration is in scope.
+  [[nodiscard]] std::span<const Stmt> rest() const { return std::span(*block).subspan(position + 1); }
+  // The statement of that block that is this one or holds it; or null.
+  [[nodiscard]] const Site* ancestor_in(const Block* outer) const;
   // The following statement of its block, or null.
   [[nodiscard]] const Site* next() const {
     return position + 1 < block->size() ? this + descendants + 1 : nullptr;
@@ -53,6 +57,10 @@ class Outline {
   [[nodiscard]] Result<Sites> loops(std::span<const Name> names) const;
   [[nodiscard]] Result<const Site*> store_or_loop(Name name) const;
   [[nodiscard]] Result<const Site*> temporary(Name name) const;
+  [[nodiscard]] Result<const Site*> named(Name name) const;
+
+  // For a statement in this very tree.
+  [[nodiscard]] const Site& site_of(const Stmt& stmt) const;
 
   // What is known just before the statement.
   [[nodiscard]] const Scope& scope(const Site& site) const;
@@ -62,6 +70,10 @@ class Outline {
 
   // The kernel with `count` statements, from this one on, replaced.
   [[nodiscard]] Kernel replace(const Site& first, Block replacement, size_t count = 1) const;
+
+  // The kernel with every statement replaced for which `rewrite` gives something. What it replaces is not
+  // entered.
+  [[nodiscard]] Kernel replace_each(const std::function<std::optional<Block>(const Site&)>& rewrite) const;
 
  private:
   void add(const Block& block, const Site* parent);

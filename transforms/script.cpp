@@ -30,8 +30,7 @@ Sites family_of(const Outline& outline, Name original, Meaning meaning) {
 // Is `site` in the scope of the loop or the tmp at `outer`?
 bool lies_under(const Site& site, const Site& outer) {
   if (!outer.is<Buffer>()) return outer.encloses(site);
-  const Site* around = &site;
-  while (around != nullptr && around->block != outer.block) around = around->parent;
+  const Site* around = site.ancestor_in(outer.block);
   return around != nullptr && around > &outer;
 }
 

@@ -1,6 +1,7 @@
 #include <nestsmith/ir/analysis/marks.h>
 #include <nestsmith/ir/text/print.h>
 #include <nestsmith/ir/traverse.h>
+#include <nestsmith/transforms/forcing.h>
 #include <nestsmith/transforms/rewrite/names.h>
 #include <nestsmith/transforms/rewrite/private_tmps.h>
 #include <nestsmith/transforms/step.h>
@@ -10,14 +11,14 @@ namespace {
 
 // The argument as a script spells it, or nothing if it is absent.
 std::string value_text(const Field& field) {
-  return std::visit(Overloaded{[](const Name* name) { return name->str(); },
-                               [](const bool*) { return std::string(); },
-                               [&](const int64_t* number) {
-                                 if (field.meaning == Meaning::Choice) return std::string(field.choices()[*number]);
-                                 return field.optional && *number == 0 ? std::string() : std::to_string(*number);
-                               },
-                               [](const auto* list) { return fmt::format("{}", fmt::join(*list, " ")); }},
-                    field.slot);
+  return std::visit(
+      Overloaded{[](const Name* name) { return name->str(); }, [](const bool*) { return std::string(); },
+                 [&](const int64_t* number) {
+                   if (field.meaning == Meaning::Choice) return std::string(field.choices()[*number]);
+                   return field.optional && *number == 0 ? std::string() : std::to_string(*number);
+                 },
+                 [](const auto* list) { return fmt::format("{}", fmt::join(*list, " ")); }},
+      field.slot);
 }
 
 std::string joined(std::string_view a, std::string_view b) {
@@ -47,9 +48,10 @@ std::string Step::text() {
   return text;
 }
 
-// A tmp that is declared outside a loop, but written afresh in each iteration, is only in the way by its place.
+// A tmp that is declared outside a loop, but written afresh in each iteration, is only in the way by its
+// place.
 Result<Kernel> Step::rewrite_with_private_tmps(const Outline& outline) {
-  Result<Kernel> result = rewrite(outline);
+  Result<Kernel> result = rewrite(outline, true);
   if (result || result.error().buffer.empty()) return result;
   const std::optional<Kernel> sunk = with_tmp_sunk(outline, result.error().buffer);
   if (!sunk) return result;
@@ -69,6 +71,14 @@ Result<Applied> Step::apply(const Outline& outline) {
     }
     check_code_size(size_of((*result)->body));
     return Applied{reprove_marks(with_unique_names(*result), before), text()};
+  } catch (const Error& error) {
+    return unsupported(error.what());
+  }
+}
+
+Result<Kernel> forced(Step& step, const Outline& outline) {
+  try {
+    return step.rewrite(outline, false).map([](const Kernel& result) { return with_unique_names(result); });
   } catch (const Error& error) {
     return unsupported(error.what());
   }

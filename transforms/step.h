@@ -41,7 +41,9 @@ class Step {
   [[nodiscard]] virtual Fields fields() = 0;
 
  private:
-  virtual Result<Kernel> rewrite(const Outline& outline) = 0;
+  friend Result<Kernel> forced(Step& step, const Outline& outline);
+
+  virtual Result<Kernel> rewrite(const Outline& outline, bool checked) = 0;
   Result<Kernel> rewrite_with_private_tmps(const Outline& outline);
 };
 
@@ -62,6 +64,15 @@ struct WholeKernel {
   static Result<std::monostate> match(const Outline&) { return std::monostate(); }
 };
 
+// The base of a definition whose target is any one loop.
+struct OnOneLoop {
+  Name loop;
+
+  Field target() { return {"", "L", Meaning::Loop, &loop}; }
+  Fields fields() { return {target()}; }
+  [[nodiscard]] Result<const Site*> match(const Outline& outline) const { return outline.loop(loop); }
+};
+
 template <class Definition>
 class DefinedStep final : public Step {
  public:
@@ -69,11 +80,12 @@ class DefinedStep final : public Step {
   [[nodiscard]] Fields fields() override { return definition_.fields(); }
 
  private:
-  Result<Kernel> rewrite(const Outline& outline) override {
+  Result<Kernel> rewrite(const Outline& outline, [[maybe_unused]] bool checked) override {
     auto plan = definition_.match(outline);
     if (!plan) return tl::unexpected(std::move(plan.error()));
     if constexpr (requires { definition_.legal(outline, *plan); }) {
-      if (Verdict refusal = definition_.legal(outline, *plan)) return tl::unexpected(std::move(*refusal));
+      if (Verdict refusal = checked ? definition_.legal(outline, *plan) : std::nullopt)
+        return tl::unexpected(std::move(*refusal));
     }
     return definition_.apply(outline, *plan);
   }

@@ -15,7 +15,10 @@ struct Access {
   bool writes;       // a compound store is one access, which reads too
   Scope scope;
 
-  [[nodiscard]] std::optional<Op> update() const { return writes ? stmt->as<Store>()->update : std::nullopt; }
+  [[nodiscard]] std::optional<Op> update() const {
+    const auto* store = stmt->as<Store>();
+    return store != nullptr && &store->indices == indices ? store->update : std::nullopt;
+  }
   // Within one iteration of the loops around both.
   [[nodiscard]] bool precedes(const Access& other) const {
     return order < other.order || (order == other.order && !writes && other.writes);

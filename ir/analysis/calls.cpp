@@ -51,4 +51,14 @@ Expr inlined(const KernelData& kernel, const Call& call) {
   return substitute(callee.body, bindings);
 }
 
+Expr with_calls_inlined(const Expr& expr, const Scope& scope) {
+  if (!expr->has_call) return expr;
+  Expr mapped = map_children(expr, [&](const Expr& child) { return with_calls_inlined(child, scope); });
+  const auto* callee = mapped.as<Call>();
+  if (callee == nullptr || !is_integer(expr.type()) || may_recurse(*scope.kernel(), callee->function))
+    return mapped;
+  const Expr body = inlined(*scope.kernel(), *callee);
+  return body->has_call || scope.may_overflow(body) ? mapped : body;
+}
+
 }  // namespace nestsmith

@@ -1,7 +1,7 @@
 #pragma once
 // What calls do.
 
-#include <nestsmith/ir/kernel.h>
+#include <nestsmith/ir/analysis/scope.h>
 
 namespace nestsmith {
 
@@ -11,5 +11,8 @@ bool may_recurse(const KernelData& kernel, const Expr& expr);
 
 // The callee's body with the arguments in place of its parameters.
 Expr inlined(const KernelData& kernel, const Call& call);
+
+// Inlines the calls of integer functions that call no others, so that index arithmetic shows.
+Expr with_calls_inlined(const Expr& expr, const Scope& scope);
 
 }  // namespace nestsmith

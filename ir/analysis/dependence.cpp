@@ -11,14 +11,16 @@ constexpr int queries_for_a_witness = 12;
 
 class PairQuery {
  public:
-  PairQuery(const Access& first, const Access& second, const Scope& region, const Reordering& reordering, Sizes sizes)
+  PairQuery(const Access& first, const Access& second, const Scope& region, const Reordering& reordering,
+            Sizes sizes)
       : encoder_(region.frame(), sizes), pair_{first, second, encoder_}, region_(region) {
     encoder_.assume_reached(pair_.first_instance());
     encoder_.assume_reached(pair_.second_instance());
     Formula same_cell;
     const Frame* around = first.scope.frame().find(first.buffer);
     for (; around != nullptr && around->depth > region.frame().depth; around = around->control) {
-      if (around->kind == Frame::Kind::Loop) same_cell.equal(pair_.at_first(around->name), pair_.at_second(around->name));
+      if (around->kind == Frame::Kind::Loop)
+        same_cell.equal(pair_.at_first(around->name), pair_.at_second(around->name));
     }
     for (size_t dim = 0; dim < first.indices->size(); ++dim) {
       subscripts_.push_back(encoder_.value((*first.indices)[dim], pair_.first_instance()));
@@ -47,7 +49,8 @@ class PairQuery {
     conflict.first_at = indices(pair_.first_instance(), solution);
     conflict.second_at = indices(pair_.second_instance(), solution);
     conflict.sizes = region_.kernel()->sizes;
-    for (size_t i = 0; i < sizes.size(); ++i) conflict.sizes[i].value = static_cast<int64_t>(sizes[i].at(solution.point));
+    for (size_t i = 0; i < sizes.size(); ++i)
+      conflict.sizes[i].value = static_cast<int64_t>(sizes[i].at(solution.point));
     return conflict;
   }
 
@@ -56,7 +59,8 @@ class PairQuery {
     std::vector<Size> values;
     for (const Frame* frame = at.frame->nearest_control(); frame != nullptr; frame = frame->control) {
       if (frame->kind != Frame::Kind::Loop) continue;
-      values.push_back({frame->name, static_cast<int64_t>(encoder_.value(frame->name, at).at(solution.point))});
+      values.push_back(
+          {frame->name, static_cast<int64_t>(encoder_.value(frame->name, at).at(solution.point))});
     }
     std::ranges::reverse(values);
     return values;
@@ -74,7 +78,8 @@ std::optional<Conflict> conflict_between(const Access& first, const Access& seco
   if (general.is_impossible()) return std::nullopt;
   // A witness at the sizes that the user has in mind is the easiest to follow.
   if (!region.kernel()->sizes.empty()) {
-    std::optional<Conflict> here = PairQuery(first, second, region, reordering, Sizes::Current).conflict_in_bounds();
+    std::optional<Conflict> here =
+        PairQuery(first, second, region, reordering, Sizes::Current).conflict_in_bounds();
     if (here && here->certain) return here;
   }
   return general.conflict_in_bounds();
@@ -101,7 +106,8 @@ std::string_view verb_of(const Access& access) {
 
 std::string values_text(std::string_view before, std::span<const Size> values, std::string_view after) {
   std::string text;
-  for (const Size& each : values) text += fmt::format("{}{}={}", text.empty() ? before : ", ", each.name, each.value);
+  for (const Size& each : values)
+    text += fmt::format("{}{}={}", text.empty() ? before : ", ", each.name, each.value);
   return text.empty() ? text : text.append(after);
 }
 
@@ -115,6 +121,32 @@ Formula AccessPair::ordered_by(const Exprs& keys, bool backward) const {
     later.push_back(encoder.value(key, second_instance()));
   }
   return backward ? lexically_less(later, earlier) : lexically_less(earlier, later);
+}
+
+AccessPair AccessPair::followed_by(const Access& third, const Scope& region) const {
+  const AccessPair later{second, third, encoder, second_number, second_number + 1};
+  encoder.assume_reached(later.second_instance());
+  encoder.require(later.in_program_order(region));
+  return later;
+}
+
+Affine AccessPair::gap(size_t dim) const {
+  const Affine from = encoder.value((*first.indices)[dim], first_instance());
+  return encoder.value((*second.indices)[dim], second_instance()) - from;
+}
+
+Formula AccessPair::same_cell() const {
+  Formula formula;
+  for (size_t dim = 0; dim < first.indices->size(); ++dim) formula.zero.push_back(gap(dim));
+  return formula;
+}
+
+Formula AccessPair::in_one_group(const Loop& loop, int64_t count) const {
+  const Affine lo = encoder.value(loop.lo, first_instance());
+  const Affine earlier = at_first(loop.var);
+  const Affine later = at_second(loop.var);
+  const Affine group = lo + encoder.quotient(earlier - lo, count) * count;
+  return std::move(Formula().less(earlier, later).less(later, group + count));
 }
 
 Formula AccessPair::in_program_order(const Scope& region) const {
@@ -150,7 +182,8 @@ std::optional<int64_t> Conflict::distance(Name loop) const {
   return to->value - from->value;
 }
 
-std::optional<Conflict> find_conflict(const Accesses& accesses, const Scope& region, const Reordering& reordering) {
+std::optional<Conflict> find_conflict(const Accesses& accesses, const Scope& region,
+                                      const Reordering& reordering) {
   std::vector<const Access*> sorted;
   sorted.reserve(accesses.size());
   for (const Access& access : accesses) sorted.push_back(&access);
@@ -182,8 +215,34 @@ bool updates_commute(Op a, Op b, Type element, bool relaxed) {
   return a != Op::Div && !(is_narrow(element) && (a == Op::Min || a == Op::Max));
 }
 
+Reordering any_order_of(const Scope& region, std::function<bool(const Access&, const Access&)> wanted) {
+  const auto may_come_first = [region, wanted = std::move(wanted)](const Access& first, const Access& second,
+                                                                   const Distances& distances) {
+    if (!wanted(first, second)) return false;
+    for (const LoopRange& common : common_loops(first, second, region)) {
+      const std::optional<int64_t> distance = distances.along(common.var);
+      if (distance != 0) return distance.value_or(1) > 0;
+    }
+    return first.precedes(second);
+  };
+  return {may_come_first, [region](const AccessPair& pair) { return pair.in_program_order(region); }, false};
+}
+
+bool may_precede(const Access& first, const Access& second, const Scope& region) {
+  return first.precedes(second) || !common_loops(first, second, region).empty();
+}
+
+bool may_flow(const Access& write, const Access& read, const Scope& region) {
+  const Reordering flow = any_order_of(region, [](const Access&, const Access&) { return true; });
+  const Distances distances(write, read, region);
+  return distances.may_share_a_cell() && flow.may_reverse(write, read, distances) &&
+         !PairQuery(write, read, region, flow, Sizes::Any).is_impossible();
+}
+
 Reordering carried_by(Name loop) {
-  return {[loop](const Access&, const Access&, const Distances& distances) { return distances.along(loop).value_or(1) > 0; },
+  return {[loop](const Access&, const Access&, const Distances& distances) {
+            return distances.along(loop).value_or(1) > 0;
+          },
           [loop](const AccessPair& pair) {
             const Affine earlier = pair.at_first(loop);
             return std::move(Formula().less(earlier, pair.at_second(loop)));

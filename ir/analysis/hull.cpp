@@ -6,8 +6,8 @@
 namespace nestsmith {
 namespace {
 
-// Rids an expression of one variable, and of loads and calls, by moving each part to its extreme. Gives a null
-// expression on failure.
+// Rids an expression of one variable, and of loads and calls, by moving each part to its extreme. Gives a
+// null expression on failure.
 class Relaxation {
  public:
   Relaxation(const Scope& scope, const Frame* variable) : scope_(scope), variable_(variable) {}
@@ -29,7 +29,8 @@ class Relaxation {
 
   [[nodiscard]] Expr by_shape(const Expr& expr, bool upper) const {
     if (expr.as<Var>() != nullptr) {
-      if (variable_->kind == Frame::Kind::Loop) return extreme(upper ? variable_->second - 1 : variable_->first, upper);
+      if (variable_->kind == Frame::Kind::Loop)
+        return extreme(upper ? variable_->second - 1 : variable_->first, upper);
       return scope_.may_overflow(variable_->first) ? Expr() : extreme(variable_->first, upper);
     }
     if (const auto* sum = expr.as<Linear>()) {
@@ -47,7 +48,9 @@ class Relaxation {
   [[nodiscard]] Expr by_operator(const Apply& apply, bool upper) const {
     const Expr& a = apply.args[apply.args.size() - 2];
     const Expr& b = apply.args.back();
-    const auto join = [&](Op op, const Expr& x, const Expr& y) { return x && y ? operation(op, {x, y}) : Expr(); };
+    const auto join = [&](Op op, const Expr& x, const Expr& y) {
+      return x && y ? operation(op, {x, y}) : Expr();
+    };
     const auto is_fixed_from = [&](const Expr& operand, int64_t lowest) {
       return !varies(operand) && scope_.range(operand).lo >= lowest;
     };
@@ -76,21 +79,13 @@ class Relaxation {
   const Frame* variable_;
 };
 
-Expr with_calls_inlined(const Expr& expr, const Scope& scope) {
-  if (!expr->has_call) return expr;
-  Expr mapped = map_children(expr, [&](const Expr& child) { return with_calls_inlined(child, scope); });
-  const auto* callee = mapped.as<Call>();
-  if (callee == nullptr || may_recurse(*scope.kernel(), callee->function)) return mapped;
-  const Expr body = inlined(*scope.kernel(), *callee);
-  return body->has_call || scope.may_overflow(body) ? mapped : body;
-}
-
 }  // namespace
 
 std::optional<Expr> extreme_over(const Expr& index, Extreme which, const Scope& outer, const Scope& inner) {
   const bool upper = which == Extreme::Greatest;
   Expr bound = Relaxation(inner, nullptr).extreme(with_calls_inlined(index, inner), upper);
-  for (const Frame* frame = &inner.frame(); bound && frame->depth > outer.frame().depth; frame = frame->parent.get()) {
+  for (const Frame* frame = &inner.frame(); bound && frame->depth > outer.frame().depth;
+       frame = frame->parent.get()) {
     if (!frame->name.empty()) bound = Relaxation(inner, frame).extreme(bound, upper);
   }
   // A float `let` has no frame, and so would have slipped through.

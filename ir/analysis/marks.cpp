@@ -6,8 +6,8 @@
 namespace nestsmith {
 namespace {
 
-// Inside a vector loop, the lanes take each trip of an inner loop together, and each statement of a trip together.
-// Gives the order in which the second access's lane overtakes the first's.
+// Inside a vector loop, the lanes take each trip of an inner loop together, and each statement of a trip
+// together. Gives the order in which the second access's lane overtakes the first's.
 Formula overtakes(const AccessPair& pair, const Scope& body) {
   std::vector<Affine> first_trips;
   std::vector<Affine> second_trips;
@@ -24,7 +24,8 @@ Formula overtakes(const AccessPair& pair, const Scope& body) {
 
 using MarkedLoopMap = std::function<Loop(const Stmt&, const Scope&)>;
 
-// Maps the marked loops that `is_settled` does not vouch for, given the hash of each with all that is known around it.
+// Maps the marked loops that `is_settled` does not vouch for, given the hash of each with all that is known
+// around it.
 class MarkedLoops {
  public:
   MarkedLoops(std::function<bool(uint64_t)> is_settled, MarkedLoopMap map)
@@ -93,7 +94,8 @@ class MarkedLoops {
     }
 
     const auto* loop = stmt.as<Loop>();
-    if (loop == nullptr || !loop->written_marks().any() || is_settled_(hash_combine(context, stmt->hash))) return result;
+    if (loop == nullptr || !loop->written_marks().any() || is_settled_(hash_combine(context, stmt->hash)))
+      return result;
     const Stmt current = result.value_or(stmt);
     Loop proved = map_(current, scope_after(path_.size()));
     if (proved.marks == loop->marks && proved.unproven == loop->unproven) return result;
@@ -135,11 +137,8 @@ std::optional<Conflict> vector_conflict(const Loop& loop, int lanes, const Scope
     return distance > 0 && distance < lanes && (!innermost || second.precedes(first));
   };
   const auto reverses = [&](const AccessPair& pair) {
-    const Affine lo = pair.encoder.value(loop.lo, pair.first_instance());
-    const Affine group = lo + pair.encoder.quotient(pair.at_first(loop.var) - lo, lanes) * lanes;
     Formula formula = overtakes(pair, body);
-    formula.less(pair.at_first(loop.var), pair.at_second(loop.var));
-    return std::move(formula.less(pair.at_second(loop.var), group + lanes));
+    return std::move(formula.also(pair.in_one_group(loop, lanes)));
   };
   return find_conflict(dependent_accesses(loop.body, body), scope, {may_reverse, reverses});
 }
@@ -159,7 +158,8 @@ Kernel settle_marks(const Kernel& kernel) {
       const std::string mark = failed.vector != 0 ? fmt::format("vector {}", failed.vector)
                                : failed.parallel  ? "parallel"
                                                   : "independent";
-      throw Error(fmt::format("loop {} cannot be marked '{}': {}", loop.var, mark, conflict.describe()), stmt->where);
+      throw Error(fmt::format("loop {} cannot be marked '{}': {}", loop.var, mark, conflict.describe()),
+                  stmt->where);
     });
     proved.unproven = {wanted.vector - proved.marks.vector, wanted.parallel && !proved.marks.parallel,
                        wanted.independent && !proved.marks.independent};
@@ -181,7 +181,8 @@ Kernel reprove_marks(const Kernel& kernel, const Kernel& before) {
     const Loop& loop = *stmt.as<Loop>();
     return with_proved_marks(loop, loop.marks, scope, [](const Conflict&, Marks) {});
   };
-  return MarkedLoops([&](uint64_t key) { return std::ranges::binary_search(settled, key); }, prove).in(kernel);
+  return MarkedLoops([&](uint64_t key) { return std::ranges::binary_search(settled, key); }, prove)
+      .in(kernel);
 }
 
 }  // namespace nestsmith

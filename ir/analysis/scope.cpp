@@ -1,5 +1,6 @@
 #include <nestsmith/ir/analysis/encoder.h>
 #include <nestsmith/ir/traverse.h>
+#include <algorithm>
 
 namespace nestsmith {
 namespace {
@@ -80,6 +81,20 @@ Scope Scope::after(const Stmt& stmt) const {
   return Scope(std::move(frame));
 }
 
+Scope Scope::at_current_sizes() const {
+  std::vector<const Frame*> frames;
+  for (const Frame* frame = frame_.get(); frame->depth > 0; frame = frame->parent.get())
+    frames.push_back(frame);
+  Scope scope(kernel(), Sizes::Current);
+  std::ranges::reverse(frames);
+  for (const Frame* frame : frames) {
+    scope = frame->kind == Frame::Kind::Loop    ? scope.inside(frame->name, frame->first, frame->second)
+            : frame->kind == Frame::Kind::Guard ? scope.given(frame->first, frame->holds, frame->overflow)
+                                                : scope.after(frame->declaration);
+  }
+  return scope;
+}
+
 Interval Scope::range(const Expr& expr) const { return frame_->range_of(expr); }
 
 bool Scope::is_index_arithmetic(const Expr& expr) const { return frame_->is_index_arithmetic(expr); }
@@ -108,7 +123,8 @@ bool Scope::proves(const Expr& condition, Overflow overflow) const {
 }
 
 bool Scope::proves_le(const Expr& a, const Expr& b, Overflow overflow) const {
-  return range(a).hi <= range(b).lo || refutes(*frame_, Overflow::Absent, [&](Encoder& encoder, Instance here) {
+  return range(a).hi <= range(b).lo ||
+         refutes(*frame_, Overflow::Absent, [&](Encoder& encoder, Instance here) {
            const Affine low = encoder.value(b, here, overflow);
            return std::move(Formula().less(low, encoder.value(a, here, overflow)));
          });
@@ -117,8 +133,9 @@ bool Scope::proves_le(const Expr& a, const Expr& b, Overflow overflow) const {
 std::optional<bool> Scope::decide(const Expr& condition, Overflow overflow) const {
   if (const Interval known = range(condition); known.is_point()) return known.lo != 0;
   for (const bool value : {true, false}) {
-    if (refutes(*frame_, Overflow::Absent,
-                [&](Encoder& encoder, Instance here) { return encoder.condition(condition, !value, here, overflow); })) {
+    if (refutes(*frame_, Overflow::Absent, [&](Encoder& encoder, Instance here) {
+          return encoder.condition(condition, !value, here, overflow);
+        })) {
       return value;
     }
   }

@@ -26,13 +26,17 @@ class Scope {
   [[nodiscard]] Scope inside(const Loop& loop) const;
   [[nodiscard]] Scope inside(Name var, const Expr& lo, const Expr& hi) const;
   // Under an `if`, or, with Overflow::Wraps, in an arm of `?:`, `&&` or `||`.
-  [[nodiscard]] Scope given(const Expr& condition, bool holds = true, Overflow overflow = Overflow::Absent) const;
+  [[nodiscard]] Scope given(const Expr& condition, bool holds = true,
+                            Overflow overflow = Overflow::Absent) const;
   // Where operand `position` of `apply` is evaluated.
   [[nodiscard]] Scope at_operand(const Apply& apply, size_t position) const;
   // In a block directly inside `stmt`.
   [[nodiscard]] Scope inside(const Stmt& stmt, const Block& block) const;
   // After a `let` or a `tmp`. Other statements change nothing.
   [[nodiscard]] Scope after(const Stmt& stmt) const;
+
+  // This place, where the sizes have their current values.
+  [[nodiscard]] Scope at_current_sizes() const;
 
   // Bounds on an integer or bool expression by interval arithmetic: quick, and not always tight.
   [[nodiscard]] Interval range(const Expr& expr) const;

@@ -25,6 +25,46 @@ Stmt rebuilt(const Loop& loop, Expr lo, Expr hi, Block body, Location where) {
   return statement(Loop{loop.var, std::move(lo), std::move(hi), std::move(body), loop.marks}, where);
 }
 
+Stmt shifted(const Loop& loop, const Expr& offset, Location where) {
+  return rebuilt(loop, loop.lo + offset, loop.hi + offset,
+                 substitute(loop.body, loop.var, variable(loop.var) - offset), where);
+}
+
+Block without_statements(const Block& block, const std::function<bool(const Stmt&)>& is_removed) {
+  Block kept;
+  for (const Stmt& stmt : block) {
+    if (is_removed(stmt)) continue;
+    bool has_work = false;
+    const Stmt result = stmt->depth == 1 ? stmt : map_parts(stmt, {}, [&](const Block& inner) {
+      Block rest = without_statements(inner, is_removed);
+      has_work |= !std::ranges::all_of(rest, is_declaration);
+      return rest;
+    });
+    if (has_work || result.same_node(stmt)) kept.push_back(result);
+  }
+  return kept;
+}
+
+bool uses_what_it_declares(const Expr& expr, const Site& site) {
+  return std::any_of(&site, &site + site.descendants + 1, [&](const Site& each) {
+    return !each.is<Store>() && !each.is<If>() && mentions(expr, name_of(*each.stmt));
+  });
+}
+
+bool varies_in(const Expr& expr, const Site& loop) {
+  return uses_what_it_declares(expr, loop) || reads_what_changes(expr, {loop.stmt, 1});
+}
+
+Expr with_lets_expanded(Expr expr, const Site& site, const Site& first,
+                        const std::function<bool(const Let&)>& may_expand) {
+  for (const Site* earlier = &site; earlier > &first;) {
+    const auto* let = (--earlier)->stmt->as<Let>();
+    if (let != nullptr && mentions(expr, let->name) && may_expand(*let))
+      expr = substitute(expr, let->name, let->value);
+  }
+  return expr;
+}
+
 Expr Prelude::pinned(const Expr& expr, Name stem, std::string_view suffix) {
   if (expr->pure()) return expr;
   std::string wanted = stem.str().append(suffix);
@@ -55,6 +95,19 @@ bool reads_what_changes(const Expr& expr, std::span<const Stmt> region) {
   return found;
 }
 
+bool may_copy_unwritten(const Stmt& store, const Scope& scope) {
+  const auto* copied = store.as<Store>()->update ? nullptr : store.as<Store>()->value.as<Load>();
+  const Role source = copied != nullptr ? scope.buffer(copied->buffer)->role : Role::In;
+  return source == Role::Out || source == Role::Tmp;
+}
+
+int64_t factor_in(const Expr& sum, Name var) {
+  for (const Term& term : terms_of(sum).terms) {
+    if (const auto* atom = term.atom.as<Var>(); atom != nullptr && atom->name == var) return term.factor;
+  }
+  return 0;
+}
+
 bool is_safe_to_evaluate(const Expr& expr, const Scope& scope) {
   bool safe = !may_recurse(*scope.kernel(), expr);
   for_each_node(expr, [&](const Expr& node) {
@@ -63,7 +116,8 @@ bool is_safe_to_evaluate(const Expr& expr, const Scope& scope) {
     const Buffer* buffer = scope.buffer(read->buffer);
     safe = buffer != nullptr && (buffer->role == Role::In || buffer->role == Role::InOut);
     for (size_t dim = 0; safe && dim < read->indices.size(); ++dim) {
-      safe = !scope.may_overflow(read->indices[dim]) && scope.proves_in_bounds(read->indices[dim], buffer->dims[dim]);
+      safe = !scope.may_overflow(read->indices[dim]) &&
+             scope.proves_in_bounds(read->indices[dim], buffer->dims[dim]);
     }
   });
   return safe;

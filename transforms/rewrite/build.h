@@ -14,6 +14,21 @@ Block guarded(const Expr& condition, Block body);
 // The loop with new bounds and a new body. It keeps its name and its marks, which are proved again later.
 Stmt rebuilt(const Loop& loop, Expr lo, Expr hi, Block body, Location where = {});
 
+// The loop with `offset` added to each of its index values.
+Stmt shifted(const Loop& loop, const Expr& offset, Location where);
+
+// The block without some statements, and without the loops and branches that this leaves with nothing to do.
+Block without_statements(const Block& block, const std::function<bool(const Stmt&)>& is_removed);
+
+// Does `expr` use a variable or a tmp that the statement, or one inside it, declares?
+bool uses_what_it_declares(const Expr& expr, const Site& site);
+// Could `expr` have different values, or no meaning, at different times during this loop?
+bool varies_in(const Expr& expr, const Site& loop);
+
+// `expr`, from `site`, with the values of the lets from `first` on in place of their names.
+Expr with_lets_expanded(Expr expr, const Site& site, const Site& first,
+                        const std::function<bool(const Let&)>& may_expand);
+
 // Statements that go before what a step builds, and what is known after them.
 class Prelude {
  public:
@@ -36,6 +51,12 @@ class Prelude {
 
 // Does `expr` load from a buffer that the region stores to?
 bool reads_what_changes(const Expr& expr, std::span<const Stmt> region);
+
+// Is this store a plain copy, which may pass on a cell that was never written?
+bool may_copy_unwritten(const Stmt& store, const Scope& scope);
+
+// The factor of a variable in a sum.
+int64_t factor_in(const Expr& sum, Name var);
 
 // Can `expr` be evaluated here without a fault, whether or not the kernel would have?
 bool is_safe_to_evaluate(const Expr& expr, const Scope& scope);

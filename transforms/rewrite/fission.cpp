@@ -21,7 +21,8 @@ bool uses_directly(const Stmt& stmt, Name name) {
 
 }  // namespace
 
-Result<Fission> Fission::plan(const Outline& outline, const Site& top, const std::function<bool(const Site&)>& is_opened,
+Result<Fission> Fission::plan(const Outline& outline, const Site& top,
+                              const std::function<bool(const Site&)>& is_opened,
                               const std::function<bool(const Site&)>& cuts_after) {
   Fission fission(outline, top);
   fission.entry(top).opened = true;
@@ -34,7 +35,8 @@ Result<Fission> Fission::plan(const Outline& outline, const Site& top, const std
       fission.entry(*site).opened = true;
     } else {
       if (starts_part) ++fission.parts_;
-      for (const Site* each = site; each <= site + site->descendants; ++each) fission.entry(*each).parts = {fission.parts_ - 1};
+      for (const Site* each = site; each <= site + site->descendants; ++each)
+        fission.entry(*each).parts = {fission.parts_ - 1};
       for (const Site* around = site->parent; around != top.parent; around = around->parent) {
         add_part(fission.entry(*around).parts, fission.parts_ - 1);
       }
@@ -47,8 +49,9 @@ Result<Fission> Fission::plan(const Outline& outline, const Site& top, const std
     if ((*declaration)->is<Buffer>() && fission.entry(**declaration).parts.size() > 1) {
       const Name tmp = name_of(*(*declaration)->stmt);
       const Name loop = (*declaration)->enclosing_loop()->loop().var;
-      return unsupported(fmt::format("tmp {} lives for one iteration of {}, and is used on both sides of a cut", tmp, loop),
-                         fmt::format("expand {} along {}", tmp, loop));
+      return unsupported(
+          fmt::format("tmp {} lives for one iteration of {}, and is used on both sides of a cut", tmp, loop),
+          fmt::format("expand {} along {}", tmp, loop));
     }
   }
   return fission;
@@ -76,19 +79,16 @@ Verdict Fission::verdict() const {
       copies.back().part = part;
     }
   }
-  const auto may_reverse = [&](const Access& first, const Access& second, const Distances& distances) {
-    if (second.part >= first.part) return false;
-    for (const LoopRange& common : common_loops(first, second, scope)) {
-      if (const std::optional<int64_t> distance = distances.along(common.var); distance != 0) return distance.value_or(1) > 0;
-    }
-    return first.precedes(second);
-  };
-  const auto reverses = [&](const AccessPair& pair) { return pair.in_program_order(scope); };
-  const std::optional<Conflict> conflict = find_conflict(copies, scope, {may_reverse, reverses});
+  Reordering backward =
+      any_order_of(scope, [](const Access& first, const Access& second) { return second.part < first.part; });
+  backward.reductions_commute = true;
+  const std::optional<Conflict> conflict = find_conflict(copies, scope, backward);
   if (!conflict) return std::nullopt;
-  const bool reused_tmp = conflict->second.writes && outline_->kernel()->argument(conflict->first.buffer) == nullptr &&
-                          std::ranges::none_of(*conflict->second.indices, [&](const Expr& i) { return mentions(i, loop.var); });
-  return refusal_for(*conflict, reused_tmp ? fmt::format("expand {} along {}", conflict->first.buffer, loop.var) : "");
+  const bool reused_tmp =
+      conflict->second.writes && outline_->kernel()->argument(conflict->first.buffer) == nullptr &&
+      std::ranges::none_of(*conflict->second.indices, [&](const Expr& i) { return mentions(i, loop.var); });
+  return refusal_for(*conflict,
+                     reused_tmp ? fmt::format("expand {} along {}", conflict->first.buffer, loop.var) : "");
 }
 
 Stmt Fission::slice(const Site& site, size_t part) const {
@@ -108,10 +108,11 @@ Kernel Fission::apply(size_t main) const {
   const Loop pinned = prelude.with_pinned_bounds(top_->loop());
   Block loops;
   for (size_t part = 0; part < parts_; ++part) {
-    loops.push_back(rebuilt(pinned, pinned.lo, pinned.hi, slice(*top_, part).as<Loop>()->body, (*top_->stmt)->where));
+    loops.push_back(
+        rebuilt(pinned, pinned.lo, pinned.hi, slice(*top_, part).as<Loop>()->body, (*top_->stmt)->where));
   }
-  const Stmt keeper = loops.at(main);
-  return with_unique_names(outline_->replace(*top_, prelude.before(std::move(loops))), keeper);
+  const Block leftovers(loops.begin(), loops.begin() + main);
+  return with_unique_names(outline_->replace(*top_, prelude.before(std::move(loops))), leftovers);
 }
 
 }  // namespace nestsmith

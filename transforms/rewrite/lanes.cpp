@@ -27,7 +27,8 @@ int widest_bytes(const Expr& expr) {
 }
 
 // The loop keeps its name, and runs over one block of lanes inside a new loop over the blocks.
-Block with_partial_results(const Outline& outline, const Site& site, int lanes, std::span<const Reduction> reductions) {
+Block with_partial_results(const Outline& outline, const Site& site, int lanes,
+                           std::span<const Reduction> reductions) {
   Nest nest = single_loop(outline, site);
   Loop& loop = nest.loops[0];
   const bool is_short = nest.prelude.scope().range(loop.hi - loop.lo).hi < 2 * accumulators * lanes;
@@ -36,8 +37,10 @@ Block with_partial_results(const Outline& outline, const Site& site, int lanes, 
 
   Block before;
   Block after;
+  NamePool names = names_in_use(outline);
   for (const Reduction& reduction : reductions) {
-    const Buffer partial{fresh_name(outline, reduction.buffer.str() + "_part"), reduction.type, {integer(length)}};
+    const Buffer partial{
+        names.claim(Name(reduction.buffer.str() + "_part")), reduction.type, {integer(length)}};
     nest.body = reduction.redirected(nest.body, partial.name, {variable(lane)});
     const auto over_lanes = [&](std::string_view suffix, int64_t count, int marked, const auto& store_at) {
       const Name name = fresh_name(outline, partial.name.str().append(suffix));
@@ -45,15 +48,18 @@ Block with_partial_results(const Outline& outline, const Site& site, int lanes, 
     };
     const auto cell = [&](const Expr& index) { return load(partial.name, partial.type, {index}); };
     before.push_back(statement(partial));
-    before.push_back(over_lanes("_init", length, lanes, [&](const Expr& l) { return Block{reduction.start(partial.name, {l})}; }));
+    before.push_back(over_lanes("_init", length, lanes,
+                                [&](const Expr& l) { return Block{reduction.start(partial.name, {l})}; }));
     if (!is_short) {
       after.push_back(over_lanes("_fold", lanes, lanes, [&](const Expr& l) {
         Block folds;
-        for (int64_t k = 1; k < accumulators; ++k) folds.push_back(reduction.merge(partial.name, {l}, cell(l + k * lanes)));
+        for (int64_t k = 1; k < accumulators; ++k)
+          folds.push_back(reduction.merge(partial.name, {l}, cell(l + k * lanes)));
         return folds;
       }));
     }
-    after.push_back(over_lanes("_sum", lanes, 0, [&](const Expr& l) { return Block{reduction.finish(cell(l))}; }));
+    after.push_back(
+        over_lanes("_sum", lanes, 0, [&](const Expr& l) { return Block{reduction.finish(cell(l))}; }));
     after.back() = reduction.only_if_reached({after.back()}).at(0);
   }
   loop.marks = {lanes};
@@ -76,12 +82,22 @@ int default_lanes(const Loop& loop) {
   return 64 / widest;
 }
 
+int widest_legal_lanes(const Loop& loop, int lanes, const Scope& scope) {
+  while (lanes >= 2 && vector_conflict(loop, lanes, scope)) {
+    // Most loops that fail do so at every width.
+    if (lanes == 2 || vector_conflict(loop, 2, scope)) return 1;
+    lanes /= 2;
+  }
+  return lanes;
+}
+
 Verdict verdict_on_lanes(const Loop& loop, int lanes, const Scope& scope) {
   const std::optional<Conflict> conflict = vector_conflict(loop, lanes, scope);
   if (!conflict) return std::nullopt;
-  const auto narrower = static_cast<int>(std::bit_floor(static_cast<uint64_t>(conflict->distance(loop.var).value_or(0))));
-  const bool helps = narrower >= 2 && !vector_conflict(loop, narrower, scope);
-  return refusal_for(*conflict, helps ? "vectorize " + loop.var.str() + " by " + std::to_string(narrower) : "");
+  const int narrower =
+      conflict->distance(loop.var).value_or(0) >= 2 ? widest_legal_lanes(loop, lanes / 2, scope) : 1;
+  return refusal_for(*conflict,
+                     narrower >= 2 ? "vectorize " + loop.var.str() + " by " + std::to_string(narrower) : "");
 }
 
 Block vectorized(const Outline& outline, const Site& site, int lanes) {

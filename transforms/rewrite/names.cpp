@@ -6,11 +6,9 @@
 namespace nestsmith {
 namespace {
 
-// Gives each declaration and label the name that `choose` picks, and makes the uses in its scope follow.
-template <class Choose>
 class Renamer {
  public:
-  Renamer(Choose choose, Stmt untouched) : choose_(std::move(choose)), untouched_(std::move(untouched)) {}
+  explicit Renamer(const std::function<Name(const Stmt&)>& choose) : choose_(choose) {}
 
   Block block(const Block& statements) {
     const size_t outer = undo_.size();
@@ -50,9 +48,8 @@ class Renamer {
   }
 
   Stmt rename(const Stmt& stmt) {
-    const bool was_untouched = std::exchange(in_untouched_, in_untouched_ || stmt.same_node(untouched_));
     const Name old = name_of(stmt);
-    const Name name = old.empty() || in_untouched_ ? old : choose_(stmt, old);
+    const Name name = old.empty() ? old : choose_(stmt);
     Stmt result = map_parts(
         stmt, [&](const Expr& expr) { return use(expr); },
         [&](const Block& inner) {
@@ -62,26 +59,37 @@ class Renamer {
           leave(outer);
           return mapped;
         });
-    in_untouched_ = was_untouched;
     if (is_declaration(stmt)) enter(old, name);
 
     const auto* store = stmt.as<Store>();
     if (name == old && (store == nullptr || current(store->buffer) == store->buffer)) return result;
     StmtKind kind = result->kind;
     std::visit(Overloaded{[&](Loop& loop) { loop.var = name; }, [](If&) {},
-                          [&](Store& copy) { std::tie(copy.label, copy.buffer) = std::pair(name, current(copy.buffer)); },
+                          [&](Store& copy) {
+                            std::tie(copy.label, copy.buffer) = std::pair(name, current(copy.buffer));
+                          },
                           [&](auto& declaration) { declaration.name = name; }},
                kind);
     return statement(std::move(kind), stmt->where);
   }
 
-  Choose choose_;
-  Stmt untouched_;
-  bool in_untouched_ = false;
+  const std::function<Name(const Stmt&)>& choose_;
   NameMap<Name> renamed_;
   uint64_t filter_ = 0;
   std::vector<std::pair<Name, Name>> undo_;
 };
+
+// Visits the statements that have names, in print order, and says whether each lies in a leftover.
+template <class Visit>
+void for_each_named(const Block& block, std::span<const Stmt> leftovers, bool in_leftover,
+                    const Visit& visit) {
+  for (const Stmt& stmt : block) {
+    const bool left =
+        in_leftover || std::ranges::any_of(leftovers, [&](const Stmt& s) { return s.same_node(stmt); });
+    if (stmt.as<If>() == nullptr) visit(stmt, left);
+    for_each_block(stmt, [&](const Block& inner) { for_each_named(inner, leftovers, left, visit); });
+  }
+}
 
 bool repeats_a_name(const Kernel& kernel) {
   NameMap<uint8_t> seen;
@@ -106,9 +114,21 @@ Name fresh_name(const Outline& outline, std::string_view wanted) {
   return name;
 }
 
+NamePool names_in_use(const Outline& outline) {
+  NamePool names;
+  for (const Size& size : outline.kernel()->sizes) names.claim(size.name);
+  for (const Buffer& argument : outline.kernel()->arguments) names.claim(argument.name);
+  for (const Site& site : outline.sites()) {
+    const Name name = name_of(*site.stmt);
+    if (!name.empty() && !names.claimed(name)) names.claim(name);
+  }
+  return names;
+}
+
 Verdict check_new_names(const Outline& outline, std::span<const Name> names, std::span<const Name> freed) {
   for (const Name name : names) {
-    if (std::ranges::count(names, name) > 1) return unsupported(fmt::format("the name {} is given twice", name)).value();
+    if (std::ranges::count(names, name) > 1)
+      return unsupported(fmt::format("the name {} is given twice", name)).value();
     if (outline.declares(name) && std::ranges::count(freed, name) == 0) {
       return unsupported(fmt::format("the kernel already has a {}", name), "choose another name").value();
     }
@@ -116,32 +136,37 @@ Verdict check_new_names(const Outline& outline, std::span<const Name> names, std
   return std::nullopt;
 }
 
-Verdict settle_name(const Outline& outline, Name& name, std::string_view fallback, std::span<const Name> freed) {
+Verdict settle_name(const Outline& outline, Name& name, std::string_view fallback,
+                    std::span<const Name> freed) {
   if (!name.empty()) return check_new_names(outline, {&name, 1}, freed);
   name = fresh_name(outline, fallback);
   return std::nullopt;
 }
 
-Kernel with_unique_names(const Kernel& kernel, const Stmt& main) {
+Kernel with_unique_names(const Kernel& kernel, std::span<const Stmt> leftovers) {
   if (!repeats_a_name(kernel)) return kernel;
   NamePool names;
   NamePool labels;
-  const auto pool = [&](const Stmt& stmt) -> NamePool& { return stmt.as<Store>() != nullptr ? labels : names; };
+  const auto pool = [&](const Stmt& stmt) -> NamePool& {
+    return stmt.as<Store>() != nullptr ? labels : names;
+  };
   for (const Size& size : kernel->sizes) names.claim(size.name);
   for (const Buffer& argument : kernel->arguments) names.claim(argument.name);
-  for_each_stmt(kernel->body, [&](const Stmt& stmt) {
-    if (stmt.as<If>() == nullptr) pool(stmt).reserve(name_of(stmt));
+  std::vector<bool> keeps;
+  for_each_named(kernel->body, leftovers, false, [&](const Stmt& stmt, bool in_leftover) {
+    const Name name = name_of(stmt);
+    pool(stmt).reserve(name);
+    keeps.push_back(!in_leftover && !pool(stmt).claimed(name));
+    if (keeps.back()) pool(stmt).claim(name);
   });
-  for_each_stmt(main ? Block{main} : Block{}, [&](const Stmt& stmt) {
-    if (stmt.as<If>() == nullptr) pool(stmt).claim(name_of(stmt));
-  });
-  const auto choose = [&](const Stmt& stmt, Name old) { return pool(stmt).claim(old); };
-  return kernel.with_body(Renamer(choose, main).block(kernel->body));
+  size_t next = 0;
+  return kernel.with_body(renamed(kernel->body, [&](const Stmt& stmt) {
+    return keeps[next++] ? name_of(stmt) : pool(stmt).claim(name_of(stmt));
+  }));
 }
 
-Block renamed(const Block& block, Name from, Name to) {
-  const auto choose = [&](const Stmt& stmt, Name old) { return old == from && stmt.as<Store>() == nullptr ? to : old; };
-  return Renamer(choose, {}).block(block);
+Block renamed(const Block& block, const std::function<Name(const Stmt&)>& choose) {
+  return Renamer(choose).block(block);
 }
 
 }  // namespace nestsmith

@@ -23,26 +23,27 @@ Block around(const Block& block, Block inner) {
 }
 
 // Makes a bound of an inner loop pure, and free of the lets inside the nest.
-Result<Expr> detached_bound(Expr bound, const Site& loop, std::string_view suffix, const Outline& outline, Nest& nest) {
+Result<Expr> detached_bound(Expr bound, const Site& loop, std::string_view suffix, const Outline& outline,
+                            Nest& nest) {
   const Name var = loop.loop().var;
   const Expr written = bound;
-  for (const Site* site = &loop; site != nest.top; --site) {
-    const auto* let = site->stmt->as<Let>();
-    if (let != nullptr && !outline.scope(loop).may_overflow(let->value)) bound = substitute(bound, let->name, let->value);
-    if (let != nullptr && mentions(bound, let->name)) {
-      return unsupported(fmt::format("the bound {} of loop {} may wrap around", written, var));
-    }
+  const auto cannot_overflow = [&](const Let& let) { return !outline.scope(loop).may_overflow(let.value); };
+  bound = with_lets_expanded(bound, loop, *nest.top, cannot_overflow);
+  if (std::any_of(nest.top, &loop,
+                  [&](const Site& site) { return site.is<Let>() && mentions(bound, name_of(*site.stmt)); })) {
+    return unsupported(fmt::format("the bound {} of loop {} may wrap around", written, var));
   }
   if (bound->pure()) {
     const Scope& outside = nest.prelude.scope();
     const Scope inside = nest.uses_own_index(bound) ? nest.scope_within(nest.loops.size()) : outside;
-    if (extreme_over(bound, suffix == "_lo" ? Extreme::Least : Extreme::Greatest, outside, inside)) return bound;
+    if (extreme_over(bound, suffix == "_lo" ? Extreme::Least : Extreme::Greatest, outside, inside))
+      return bound;
   } else if (!nest.uses_own_index(bound) && !reads_what_changes(bound, {nest.top->stmt, 1}) &&
              is_safe_to_evaluate(bound, nest.prelude.scope())) {
     return nest.prelude.pinned(bound, var, suffix);
   }
-  return unsupported(fmt::format("the bound {} of loop {} cannot be worked out ahead of loop {}", written, var,
-                                 nest.loops[0].var));
+  return unsupported(fmt::format("the bound {} of loop {} cannot be worked out ahead of loop {}", written,
+                                 var, nest.loops[0].var));
 }
 
 Verdict check_directly_nested(const Site& outer, const Site& inner, const Site& top) {
@@ -51,15 +52,19 @@ Verdict check_directly_nested(const Site& outer, const Site& inner, const Site& 
   if (!outer.encloses(inner)) return unsupported(fmt::format("loops {} and {} are not nested", a, b)).value();
   const Site* nested = perfectly_nested_in(outer);
   if (nested == nullptr) {
-    return unsupported(fmt::format("loop {} holds more than loop {}", a, b), fmt::format("distribute {}", a)).value();
+    return unsupported(fmt::format("loop {} holds more than loop {}", a, b), fmt::format("distribute {}", a))
+        .value();
   }
   if (nested != &inner) {
-    return unsupported(fmt::format("loop {} lies between {} and {}", nested->loop().var, a, b), "name it too").value();
+    return unsupported(fmt::format("loop {} lies between {} and {}", nested->loop().var, a, b), "name it too")
+        .value();
   }
   for (const Site* between = &outer + 1; between != &inner; ++between) {
-    const Expr& expr = between->is<Let>() ? between->stmt->as<Let>()->value : between->stmt->as<If>()->condition;
+    const Expr& expr =
+        between->is<Let>() ? between->stmt->as<Let>()->value : between->stmt->as<If>()->condition;
     if (reads_what_changes(expr, {top.stmt, 1})) {
-      return unsupported(fmt::format("{}, between loops {} and {}, reads what the nest writes", expr, a, b)).value();
+      return unsupported(fmt::format("{}, between loops {} and {}, reads what the nest writes", expr, a, b))
+          .value();
     }
   }
   return std::nullopt;
@@ -93,7 +98,8 @@ Result<Nest> perfect_nest(const Outline& outline, Sites loops) {
   std::ranges::sort(loops);
   Nest nest = single_loop(outline, *loops[0]);
   for (size_t i = 1; i < loops.size(); ++i) {
-    if (Verdict refusal = check_directly_nested(*loops[i - 1], *loops[i], *loops[0])) return tl::unexpected(*refusal);
+    if (Verdict refusal = check_directly_nested(*loops[i - 1], *loops[i], *loops[0]))
+      return tl::unexpected(*refusal);
     const Loop& loop = loops[i]->loop();
     const Result<Expr> lo = detached_bound(loop.lo, *loops[i], "_lo", outline, nest);
     const Result<Expr> hi = detached_bound(loop.hi, *loops[i], "_hi", outline, nest);
@@ -103,6 +109,21 @@ Result<Nest> perfect_nest(const Outline& outline, Sites loops) {
   nest.body = loops.back()->loop().body;
   for (size_t i = loops.size() - 1; i-- > 0;) nest.body = around(loops[i]->loop().body, std::move(nest.body));
   return nest;
+}
+
+Result<Nest> perfect_nest_in_order(const Outline& outline, std::span<const Name> names) {
+  const Result<Sites> sites = outline.loops(names);
+  if (!sites) return refused(sites);
+  Result<Nest> nest = perfect_nest(outline, *sites);
+  if (!nest || std::ranges::is_sorted(*sites)) return nest;
+  return unsupported("the loops must be named from the outermost in",
+                     fmt::format("reorder {}", fmt::join(names, " ")));
+}
+
+Expr Nest::hull(size_t k, Extreme which) const {
+  return extreme_over(which == Extreme::Least ? loops[k].lo : loops[k].hi, which, prelude.scope(),
+                      scope_within(k))
+      .value();
 }
 
 bool Nest::uses_own_index(const Expr& expr) const {
@@ -132,7 +153,8 @@ std::optional<Conflict> Nest::conflict_with_order(const Exprs& keys) const {
     for (const Loop& loop : loops) indices.push_back(variable(loop.var));
     return std::move(pair.ordered_by(indices).also(pair.ordered_by(keys, true)));
   };
-  return find_conflict(dependent_accesses(body, scope_within(loops.size())), prelude.scope(), {may_reverse, reverses});
+  return find_conflict(dependent_accesses(body, scope_within(loops.size())), prelude.scope(),
+                       {may_reverse, reverses});
 }
 
 Verdict Nest::verdict_on_order(const Exprs& keys) const {
@@ -146,7 +168,8 @@ Verdict Nest::verdict_on_order(const Exprs& keys) const {
     if (carrier == nullptr && distance > 0) carrier = &loop;
     if (carrier == nullptr || distance >= 0 || !fixed.along(loop.var)) continue;
     const int64_t step = fixed.along(carrier->var).value_or(1);
-    return refusal_for(*conflict, fmt::format("skew {} by {} along {}", loop.var, -floor_div(distance, step), carrier->var));
+    return refusal_for(
+        *conflict, fmt::format("skew {} by {} along {}", loop.var, -floor_div(distance, step), carrier->var));
   }
   return refusal_for(*conflict);
 }

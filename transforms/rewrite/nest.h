@@ -2,6 +2,7 @@
 // A perfect nest, taken apart so that steps can rearrange its loops.
 
 #include <nestsmith/ir/analysis/dependence.h>
+#include <nestsmith/ir/analysis/hull.h>
 #include <nestsmith/transforms/rewrite/build.h>
 
 namespace nestsmith {
@@ -14,11 +15,17 @@ struct Nest {
   Block body;
 
   [[nodiscard]] bool uses_own_index(const Expr& expr) const;
-  [[nodiscard]] bool is_rectangular(const Loop& loop) const { return !uses_own_index(loop.lo) && !uses_own_index(loop.hi); }
+  [[nodiscard]] bool is_rectangular(const Loop& loop) const {
+    return !uses_own_index(loop.lo) && !uses_own_index(loop.hi);
+  }
   // What is known inside the first `count` loops.
   [[nodiscard]] Scope scope_within(size_t count) const;
 
-  // A dependence that running the iterations in the dictionary order of `keys` would reverse. Ties keep their order.
+  // The least start or the greatest end of loop `k`, over the whole nest.
+  [[nodiscard]] Expr hull(size_t k, Extreme which) const;
+
+  // A dependence that running the iterations in the dictionary order of `keys` would reverse. Ties keep their
+  // order.
   [[nodiscard]] std::optional<Conflict> conflict_with_order(const Exprs& keys) const;
   // Suggests the skew that would turn the conflict's distances forward.
   [[nodiscard]] Verdict verdict_on_order(const Exprs& keys) const;
@@ -30,6 +37,9 @@ struct Nest {
 
 // The loops may come in any order.
 Result<Nest> perfect_nest(const Outline& outline, Sites loops);
+
+// The loops must be named from the outermost in.
+Result<Nest> perfect_nest_in_order(const Outline& outline, std::span<const Name> names);
 
 // One loop alone, which never fails.
 Nest single_loop(const Outline& outline, const Site& loop);

@@ -1,5 +1,5 @@
-// The bounds become inequalities, and Fourier-Motzkin elimination from the new innermost loop outward gives each
-// loop its new ones. A bound that is not convex stays as a guard, inside loops that cover its hull.
+// The bounds become inequalities, and Fourier-Motzkin elimination from the new innermost loop outward gives
+// each loop its new ones. A bound that is not convex stays as a guard, inside loops that cover its hull.
 
 #include <nestsmith/ir/analysis/hull.h>
 #include <nestsmith/ir/traverse.h>
@@ -11,13 +11,6 @@
 namespace nestsmith {
 namespace {
 
-int64_t factor_in(const Expr& sum, Name var) {
-  for (const Term& term : terms_of(sum).terms) {
-    if (const auto* atom = term.atom.as<Var>(); atom != nullptr && atom->name == var) return term.factor;
-  }
-  return 0;
-}
-
 // Expressions that are at least zero, and linear in the nest's indices.
 class IterationSpace {
  public:
@@ -25,16 +18,13 @@ class IterationSpace {
     for (size_t k = 0; k < nest.loops.size(); ++k) {
       const Loop& loop = nest.loops[k];
       const Expr index = variable(loop.var);
-      const auto hull = [&](const Expr& bound, Extreme which) {
-        return extreme_over(bound, which, nest.prelude.scope(), nest.scope_within(k)).value();
-      };
       if (!add(index - loop.lo)) {
         guard = both(guard, le(loop.lo, index));
-        add(index - hull(loop.lo, Extreme::Least));
+        add(index - nest.hull(k, Extreme::Least));
       }
       if (!add(loop.hi - index - 1)) {
         guard = both(guard, lt(index, loop.hi));
-        add(hull(loop.hi, Extreme::Greatest) - index - 1);
+        add(nest.hull(k, Extreme::Greatest) - index - 1);
       }
     }
   }
@@ -77,7 +67,8 @@ class IterationSpace {
         throw Error("the new bounds would be too complicated");
       }
       common = std::gcd(common, term.factor);
-      if (term.atom.as<Var>() == nullptr && nest_.uses_own_index(term.atom)) return add_opened(constraint, term);
+      if (term.atom.as<Var>() == nullptr && nest_.uses_own_index(term.atom))
+        return add_opened(constraint, term);
     }
     if (!nest_.uses_own_index(constraint)) return true;
     for (Term& term : sum.terms) term.factor /= common;
@@ -96,7 +87,8 @@ class IterationSpace {
     const Exprs* division = operands_of(term.atom, Op::Div);
     const int64_t divisor = division != nullptr ? (*division)[1].as_int().value_or(0) : 0;
     if (divisor <= 0 || std::abs(term.factor) != 1) return false;
-    return add(term.factor > 0 ? rest * divisor + (*division)[0] : rest * divisor + (divisor - 1) - (*division)[0]);
+    return add(term.factor > 0 ? rest * divisor + (*division)[0]
+                               : rest * divisor + (divisor - 1) - (*division)[0]);
   }
 
   const Nest& nest_;

@@ -1,5 +1,6 @@
 #include <nestsmith/ir/analysis/coverage.h>
 #include <nestsmith/ir/traverse.h>
+#include <nestsmith/transforms/rewrite/build.h>
 #include <nestsmith/transforms/rewrite/names.h>
 #include <nestsmith/transforms/rewrite/private_tmps.h>
 
@@ -44,20 +45,18 @@ bool is_written_before_read(Name buffer, std::span<const Stmt> region, const Sco
   });
 }
 
-bool is_written_before(const Outline& outline, const Site& site, Name buffer, const Exprs& cell) {
+bool is_written_before(const Outline& outline, const Site& site, Name buffer, const Exprs& cell,
+                       const Scope& place) {
   for (const Site& earlier : std::span(outline.sites().data(), &site)) {
-    const auto* store = earlier.stmt->as<Store>();
-    if (store == nullptr || store->buffer != buffer) continue;
-    // A plain copy may only have carried an unwritten cell along.
-    const auto* copied = store->update ? nullptr : store->value.as<Load>();
-    const Role source = copied != nullptr ? outline.scope(earlier).buffer(copied->buffer)->role : Role::In;
-    if (source == Role::Out || source == Role::Tmp) return false;
+    if (earlier.is<Store>() && earlier.store().buffer == buffer &&
+        may_copy_unwritten(*earlier.stmt, outline.scope(earlier)))
+      return false;
   }
   return std::any_of(outline.sites().data(), &site, [&](const Site& earlier) {
     const auto* store = earlier.stmt->as<Store>();
     if (store == nullptr || store->buffer != buffer) return false;
     const Access write{buffer, &store->indices, earlier.stmt, 0, 0, true, outline.scope(earlier)};
-    return covers(write, cell, outline.scope(site), outline.top_scope());
+    return covers(write, cell, place, outline.top_scope());
   });
 }
 

@@ -26,8 +26,12 @@ bool is_literal(const Expr& expr, double value) {
 
 Expr without_identity(Op op, const Expr& a, const Expr& b) {
   const bool exact = !is_float(a.type());
-  const auto other_than = [&](double identity) { return is_literal(b, identity) ? a : is_literal(a, identity) ? b : Expr(); };
-  const auto absorbing = [&](double value) { return is_literal(b, value) ? b : is_literal(a, value) ? a : Expr(); };
+  const auto other_than = [&](double identity) {
+    return is_literal(b, identity) ? a : is_literal(a, identity) ? b : Expr();
+  };
+  const auto absorbing = [&](double value) {
+    return is_literal(b, value) ? b : is_literal(a, value) ? a : Expr();
+  };
   switch (op) {
     case Op::Add: return other_than(-0.0);
     case Op::Sub: return is_literal(b, 0) ? a : exact && a == b ? integer(0, a.type()) : Expr();
@@ -74,13 +78,15 @@ class ExprSimplifier {
       const Expr* value = is_float(expr.type()) ? nullptr : scope_.let_value(var->name);
       return value != nullptr && (*value)->depth == 1 && (*value)->pure() ? *value : expr;
     }
-    if (expr.as<Load>() != nullptr) return map_children(expr, [&](const Expr& index) { return simplified(index, scope_); });
+    if (expr.as<Load>() != nullptr)
+      return map_children(expr, [&](const Expr& index) { return simplified(index, scope_); });
     if (expr.as<Call>() != nullptr) {
       return map_children(expr, [&](const Expr& arg) { return simplified(arg, scope_, Overflow::Wraps); });
     }
     const auto* apply = expr.as<Apply>();
-    Expr result = apply != nullptr && is_lazy(apply->op) ? lazy(expr, *apply)
-                                                         : map_children(expr, [&](const Expr& child) { return visit(child); });
+    Expr result = apply != nullptr && is_lazy(apply->op)
+                      ? lazy(expr, *apply)
+                      : map_children(expr, [&](const Expr& child) { return visit(child); });
     const Expr simpler = rewrite(result);
     return simpler ? simpler : result;
   }
@@ -95,7 +101,9 @@ class ExprSimplifier {
     }
     size_t position = 0;
     return map_children(expr, [&](const Expr& operand) {
-      return position++ == 0 ? test : ExprSimplifier(scope_.at_operand(apply, position - 1), overflow_).visit(operand);
+      return position++ == 0
+                 ? test
+                 : ExprSimplifier(scope_.at_operand(apply, position - 1), overflow_).visit(operand);
     });
   }
 
@@ -115,12 +123,14 @@ class ExprSimplifier {
 
     if (is_comparison(apply->op)) {
       const Interval range = scope_.range(expr);
-      const std::optional<bool> known = expr->pure() || range.is_point() ? scope_.decide(expr, overflow_) : std::nullopt;
+      const std::optional<bool> known =
+          expr->pure() || range.is_point() ? scope_.decide(expr, overflow_) : std::nullopt;
       return known ? boolean(*known) : Expr();
     }
     if (apply->op == Op::Min || apply->op == Op::Max) return extreme(expr, apply->op);
     const bool divides = apply->op == Op::Div || apply->op == Op::Mod;
-    return divides && expr.type() == Type::I64 && expr->pure() ? division(apply->op, args[0], args[1]) : Expr();
+    return divides && expr.type() == Type::I64 && expr->pure() ? division(apply->op, args[0], args[1])
+                                                               : Expr();
   }
 
   [[nodiscard]] Expr unary(Op op, const Expr& operand, Type type) const {
@@ -141,7 +151,8 @@ class ExprSimplifier {
     const auto covers = [&](const Expr& kept, const Expr& other) {
       const Expr& low = op == Op::Min ? kept : other;
       const Expr& high = op == Op::Min ? other : kept;
-      return expr->pure() ? scope_.proves_le(low, high, overflow_) : scope_.range(low).hi <= scope_.range(high).lo;
+      return expr->pure() ? scope_.proves_le(low, high, overflow_)
+                          : scope_.range(low).hi <= scope_.range(high).lo;
     };
     // Only the last of a long chain is new: the rest were simplified as an operand.
     constexpr size_t longest_chain = 8;
@@ -166,7 +177,8 @@ class ExprSimplifier {
         whole.terms.push_back({term.factor / *number, term.atom});
       } else if (term.atom == divisor) {
         whole.constant += term.factor;
-      } else if (factors != nullptr && std::ranges::count(*factors, divisor) > 0 && scope_.cannot_wrap(term.atom, overflow_)) {
+      } else if (factors != nullptr && std::ranges::count(*factors, divisor) > 0 &&
+                 scope_.cannot_wrap(term.atom, overflow_)) {
         whole.terms.push_back({term.factor, (*factors)[(*factors)[0] == divisor ? 1 : 0]});
       } else {
         return false;
@@ -185,6 +197,7 @@ class ExprSimplifier {
       return op == Op::Div ? sum_of(whole) + base : left - divisor * base;
     }
     const Expr reduced = number ? smaller_division(op, left, rest, *number) : Expr();
+    if (!reduced && op == Op::Div && whole.terms.empty() && number && rest.constant != 0) return {};
     if (!reduced && left == dividend) return {};
     const Expr result = reduced ? reduced : operation(op, {left, divisor});
     return op == Op::Div ? sum_of(whole) + result : result;

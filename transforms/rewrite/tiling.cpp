@@ -26,7 +26,8 @@ class Tiler {
     }
     const Expr extent = loop.hi - loop.lo;
     tiles_[k] = {loop.lo + step, integer(factor), tiling_.tail != Tail::Cut};
-    if (tiling_.tail != Tail::Cut) return tile_loop(k, integer(0), ceil_div(extent, factor), scope, is_leftover);
+    if (tiling_.tail != Tail::Cut)
+      return tile_loop(k, integer(0), ceil_div(extent, factor), scope, is_leftover);
 
     Block code = tile_loop(k, integer(0), extent / factor, scope, is_leftover);
     const Expr left = simplified(trip_count(loop.lo, loop.hi, scope) % factor, scope);
@@ -54,14 +55,18 @@ class Tiler {
     }
     const auto extreme = [&](const Expr& bound, Extreme which) {
       const std::optional<Expr> tight = extreme_over(bound, which, scope, inside);
-      return tight ? *tight : extreme_over(bound, which, nest_.prelude.scope(), nest_.scope_within(k)).value();
+      return tight ? *tight : nest_.hull(k, which);
     };
     return {extreme(nest_.loops[k].lo, Extreme::Least), extreme(nest_.loops[k].hi, Extreme::Greatest)};
   }
 
   Block tile_loop(size_t k, const Expr& lo, const Expr& hi, const Scope& scope, bool is_leftover) {
     const Marks old = nest_.loops[k].marks;
-    Loop loop{tiling_.names[k], simplified(lo, scope), simplified(hi, scope), {}, {0, old.parallel, old.independent}};
+    Loop loop{tiling_.names[k],
+              simplified(lo, scope),
+              simplified(hi, scope),
+              {},
+              {0, old.parallel, old.independent}};
     if (is_leftover && scope.proves_le(loop.hi, loop.lo)) return {};
     loop.body = over_tiles(k + 1, scope.inside(loop), is_leftover);
     return {statement(std::move(loop), (*nest_.top->stmt)->where)};
@@ -72,7 +77,11 @@ class Tiler {
     if (k == count_) return guarded_body(simplified(guard, scope));
     const Loop& old = nest_.loops[k];
     const Tile& tile = tiles_[k];
-    Loop loop{tiling_.names[count_ + k], integer(0), tile.length, {}, {old.marks.vector, false, old.marks.independent}};
+    Loop loop{tiling_.names[count_ + k],
+              integer(0),
+              tile.length,
+              {},
+              {old.marks.vector, false, old.marks.independent}};
     bindings_[k] = {old.var, tile.base + variable(loop.var)};
     if (tile.may_overhang) {
       const Expr& index = bindings_[k].value;
@@ -113,7 +122,9 @@ Verdict settle_tile_names(const Outline& outline, const Names& loops, Names& nam
     return std::nullopt;
   }
   if (names.size() != 2 * loops.size()) {
-    return unsupported(fmt::format("'into' takes {} names: the outer loops, then the inner ones", 2 * loops.size())).value();
+    return unsupported(
+               fmt::format("'into' takes {} names: the outer loops, then the inner ones", 2 * loops.size()))
+        .value();
   }
   return check_new_names(outline, names, loops.size() == 1 ? std::span(loops) : std::span<const Name>());
 }
@@ -127,6 +138,8 @@ Exprs tile_indices(const Nest& nest, const Numbers& factors) {
   return indices;
 }
 
-Block tiled(const Nest& nest, const Tiling& tiling) { return Tiler(nest, tiling).over_tiles(0, nest.prelude.scope(), false); }
+Block tiled(const Nest& nest, const Tiling& tiling) {
+  return Tiler(nest, tiling).over_tiles(0, nest.prelude.scope(), false);
+}
 
 }  // namespace nestsmith

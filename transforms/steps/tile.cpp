@@ -26,16 +26,10 @@ struct TileLoops {
   }
 
   Result<Nest> match(const Outline& outline) {
-    const Result<Sites> sites = outline.loops(loops);
-    if (!sites) return refused(sites);
+    Result<Nest> nest = perfect_nest_in_order(outline, loops);
+    if (!nest) return nest;
     if (factors.size() != loops.size()) {
       return unsupported(fmt::format("{} loops need as many factors, not {}", loops.size(), factors.size()));
-    }
-    Result<Nest> nest = perfect_nest(outline, *sites);
-    if (!nest) return nest;
-    if (!std::ranges::is_sorted(*sites)) {
-      return unsupported("the loops must be named from the outermost in",
-                         fmt::format("reorder {}", fmt::join(loops, " ")));
     }
     if (Verdict clash = settle_tile_names(outline, loops, into)) return tl::unexpected(*clash);
     return nest;

@@ -1,4 +1,5 @@
-// Replaces a loop by copies of its body, or runs N copies in each trip. The order stays, so it is always legal.
+// Replaces a loop by copies of its body, or runs N copies in each trip. The order stays, so it is always
+// legal.
 
 #include <nestsmith/ir/text/print.h>
 #include <nestsmith/ir/traverse.h>
@@ -10,12 +11,15 @@ namespace nestsmith {
 namespace {
 
 struct Unroll {
-  static constexpr StepInfo info{"unroll", "Copies a loop's body: once for each iteration, or N times in each trip."};
+  static constexpr StepInfo info{"unroll",
+                                 "Copies a loop's body: once for each iteration, or N times in each trip."};
 
   Name loop;
   int64_t factor = 0;
 
-  Fields fields() { return {{"", "L", Meaning::Loop, &loop}, Field{"by", "N", Meaning::Factor, &factor}.or_absent()}; }
+  Fields fields() {
+    return {{"", "L", Meaning::Loop, &loop}, Field{"by", "N", Meaning::Factor, &factor}.or_absent()};
+  }
 
   struct Plan {
     Nest nest;
@@ -34,7 +38,8 @@ struct Unroll {
     const Scope& scope = plan.nest.prelude.scope();
     plan.trips = trip_count(header.lo, header.hi, scope);
     const std::optional<int64_t> most = constant_bound(plan.trips, scope, most_guarded_copies);
-    plan.possible_trips = {std::max<int64_t>(0, scope.range(plan.trips).lo), plan.trips.as_int().value_or(most.value_or(0))};
+    plan.possible_trips = {std::max<int64_t>(0, scope.range(plan.trips).lo),
+                           plan.trips.as_int().value_or(most.value_or(0))};
     if (plan.trips.as_int() || most) return plan;
     return unsupported(fmt::format("loop {} makes {} trips, which is not a fixed number", loop, plan.trips),
                        fmt::format("unroll {} by a factor, or specialize first", loop));
@@ -43,8 +48,10 @@ struct Unroll {
   [[nodiscard]] Kernel apply(const Outline& outline, const Plan& plan) const {
     const Nest& nest = plan.nest;
     if (factor != 0) {
-      const auto group = [&](const Expr& first) { return copies_of(nest.body, loop, first, factor); };
-      return nest.replace_with(outline, in_groups(nest, factor, nest.body, group));
+      const auto group = [&](const Expr& first, const Scope&) {
+        return copies_of(nest.body, loop, first, factor);
+      };
+      return nest.replace_with(outline, in_groups(nest, factor, group));
     }
     const Loop& header = nest.loops[0];
     const auto [sure, most] = plan.possible_trips;

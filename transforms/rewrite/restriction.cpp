@@ -1,0 +1,107 @@
+#include <nestsmith/ir/limits.h>
+#include <nestsmith/transforms/rewrite/restriction.h>
+#include <nestsmith/transforms/rewrite/simplify_expr.h>
+
+#include <algorithm>
+
+namespace nestsmith {
+namespace {
+
+// Narrows `range` to the values of `var` at which `slack` is at least zero, if it is linear in `var`.
+void keep_nonnegative(Span& range, const Expr& slack, Name var) {
+  const int64_t factor = factor_in(slack, var);
+  const Expr rest = slack - variable(var) * factor;
+  if (factor == 0 || !Interval{factor, factor}.within({-limits::size_value, limits::size_value}) ||
+      mentions(rest, var))
+    return;
+  if (factor > 0) {
+    const Expr lo = ceil_div(-rest, factor);
+    range.lo = range.lo ? maximum(range.lo, lo) : lo;
+  } else {
+    const Expr hi = rest / -factor + 1;
+    range.hi = range.hi ? minimum(range.hi, hi) : hi;
+  }
+}
+
+// The iterations of a loop in which this store may reach the box.
+Span iterations_reaching(const Access& write, const Box& box, Name var, const Scope& body) {
+  Span range;
+  for (size_t dim = 0; dim < box.size(); ++dim) {
+    const Span written = span_of((*write.indices)[dim], body, write.scope);
+    if (box[dim].lo && written.hi) keep_nonnegative(range, written.hi - 1 - box[dim].lo, var);
+    if (box[dim].hi && written.lo) keep_nonnegative(range, box[dim].hi - 1 - written.lo, var);
+  }
+  return range;
+}
+
+// Can an iteration pass something on to the next, other than through the buffer?
+bool carries_state(const Loop& loop, Name buffer, const Scope& scope) {
+  return std::ranges::any_of(written_buffers(loop.body),
+                             [&](Name name) { return name != buffer && scope.buffer(name) != nullptr; });
+}
+
+Stmt narrowed(const Stmt& stmt, Name buffer, const Box& box, const Scope& scope) {
+  const Loop& loop = *stmt.as<Loop>();
+  if (carries_state(loop, buffer, scope)) return stmt;
+  const Scope body = scope.inside(loop);
+  std::optional<Span> all;
+  for (const Access& write : accesses_to({&buffer, 1}, loop.body, body)) {
+    if (!write.writes) continue;
+    const Span range = iterations_reaching(write, box, loop.var, body);
+    all = all ? joined(*all, range, scope) : range;
+  }
+  if (!all) return stmt;
+  return rebuilt(loop, all->lo ? simplified(maximum(loop.lo, all->lo), scope) : loop.lo,
+                 all->hi ? simplified(minimum(loop.hi, all->hi), scope) : loop.hi, loop.body, stmt->where);
+}
+
+Expr lies_in_box(const Exprs& cell, const Box& box, const Scope& scope) {
+  Expr inside = boolean(true);
+  for (size_t dim = 0; dim < box.size(); ++dim) {
+    if (box[dim].lo) inside = both(inside, le(box[dim].lo, cell[dim]));
+    if (box[dim].hi) inside = both(inside, lt(cell[dim], box[dim].hi));
+  }
+  return simplified(inside, scope);
+}
+
+}  // namespace
+
+Box separable_part(Box box, const Block& producers, Name buffer) {
+  for_each_stmt(producers, [&](const Stmt& stmt) {
+    const auto* store = stmt.as<Store>();
+    const bool produces = store != nullptr && store->buffer == buffer;
+    const auto compare = [&](const Exprs& cell) {
+      for (size_t dim = 0; dim < box.size(); ++dim) {
+        if (!produces || cell[dim] != store->indices[dim] || !cell[dim]->pure()) box[dim] = {};
+      }
+    };
+    if (produces) compare(store->indices);
+    for_each_expr(stmt, [&](const Expr& expr) {
+      for_each_node(expr, [&](const Expr& node) {
+        if (const auto* read = node.as<Load>(); read != nullptr && read->buffer == buffer)
+          compare(read->indices);
+      });
+    });
+  });
+  return box;
+}
+
+Block restricted(const Block& producers, Name buffer, const Box& box, Scope scope) {
+  Block result;
+  for (const Stmt& stmt : producers) {
+    if (!stores_to({&stmt, 1}, buffer)) {
+      result.push_back(stmt);
+    } else if (const auto* store = stmt.as<Store>()) {
+      append(result, guarded(lies_in_box(store->indices, box, scope), {stmt}));
+    } else {
+      const Stmt header = stmt.as<Loop>() != nullptr ? narrowed(stmt, buffer, box, scope) : stmt;
+      result.push_back(map_parts(header, {}, [&](const Block& inner) {
+        return restricted(inner, buffer, box, scope.inside(header, inner));
+      }));
+    }
+    scope = scope.after(stmt);
+  }
+  return result;
+}
+
+}  // namespace nestsmith

@@ -1,0 +1,110 @@
+// A store's subscripts suggest which of its executions wrote the cell. The solver then checks that this one
+// comes before the load, and that no other comes between.
+
+#include <nestsmith/ir/traverse.h>
+#include <nestsmith/transforms/rewrite/sources.h>
+
+#include <algorithm>
+
+namespace nestsmith {
+namespace {
+
+Exprs stand_in_cell(size_t rank) {
+  Exprs cell;
+  for (size_t dim = 0; dim < rank; ++dim) cell.push_back(variable(Name("#" + std::to_string(dim))));
+  return cell;
+}
+
+// The loops around `earlier` have the values that the source gives them, for this execution of the load.
+Formula is_source(const ValueSource& source, const Access& earlier, Instance at_earlier, Instance at_read,
+                  Encoder& encoder, const Scope& region) {
+  Formula formula;
+  for (const LoopRange& loop : loops_between(region, earlier.scope)) {
+    const Affine value = encoder.value(substitute(variable(loop.var), source.writer.indices), at_read);
+    formula.equal(encoder.value(loop.var, at_earlier), value);
+  }
+  return formula;
+}
+
+}  // namespace
+
+std::optional<Conflict> ValueSource::overwrite_of(const Access& earlier, const Accesses& later,
+                                                  const Scope& region) const {
+  Accesses accesses = {earlier};
+  std::ranges::copy_if(later, std::back_inserter(accesses),
+                       [&](const Access& a) { return a.writes && a.buffer == earlier.buffer; });
+  Reordering between = any_order_of(region, [&](const Access& first, const Access& second) {
+    return &first == accesses.data() && &second != &first && may_precede(second, read, region);
+  });
+  between.reverses = [&](const AccessPair& pair) {
+    const Instance at_read = pair.followed_by(read, region).second_instance();
+    Formula formula = is_source(*this, earlier, pair.first_instance(), at_read, pair.encoder, region);
+    return std::move(formula.also(pair.in_program_order(region)));
+  };
+  return find_conflict(accesses, region, between);
+}
+
+ValueSources::ValueSources(const Access& read, const Accesses& writes, const Scope& region)
+    : writes_(&writes), region_(region), cell_(std::make_unique<Exprs>(*read.indices)), unexplained_(read) {
+  unexplained_.indices = cell_.get();
+  const std::vector<Binding> names = stand_ins(*cell_);
+  for (size_t dim = 0; dim < names.size(); ++dim) {
+    if (names[dim].value->pure()) continue;
+    unexplained_.scope = unexplained_.scope.after(statement(Let{names[dim].name, names[dim].value}));
+    (*cell_)[dim] = variable(names[dim].name);
+  }
+  for (const bool same_iteration : {true, false}) {
+    for (auto write = writes.rbegin(); write != writes.rend() && !always_; ++write)
+      consider(*write, same_iteration);
+  }
+  complete_ =
+      always_ || std::ranges::none_of(writes, [&](const Access& write) { return may_be_fed_by(write); });
+}
+
+std::vector<Binding> ValueSources::stand_ins(const Exprs& cell) {
+  std::vector<Binding> bindings;
+  for (const Expr& name : stand_in_cell(cell.size()))
+    bindings.push_back({name.as<Var>()->name, cell[bindings.size()]});
+  return bindings;
+}
+
+void ValueSources::consider(const Access& write, bool same_iteration) {
+  if (same_iteration ? !write.precedes(unexplained_) : common_loops(write, unexplained_, region_).empty())
+    return;
+  if (!Distances(write, unexplained_, region_).may_share_a_cell()) return;
+  // The cell goes by stand-ins at first, as it may use the very loops that are being solved for.
+  Writer writer =
+      writer_of(write, stand_in_cell(cell_->size()), same_iteration ? unexplained_.scope : region_, region_);
+  bool sees_floats = false;
+  for_each_node(writer.condition,
+                [&](const Expr& node) { sees_floats |= node.as<Var>() != nullptr && is_float(node.type()); });
+  if (sees_floats) return;
+  const std::vector<Binding> cell = stand_ins(*cell_);
+  for (Binding& index : writer.indices) index.value = substitute(index.value, cell);
+  writer.condition = substitute(writer.condition, cell);
+
+  const std::optional<bool> known = unexplained_.scope.decide(writer.condition, Overflow::Wraps);
+  if (known == false) return;
+  ValueSource source{&write, std::move(writer), same_iteration, unexplained_};
+  const Expr condition = source.writer.condition;
+  if (!known) source.read.scope = source.read.scope.given(condition, true, Overflow::Wraps);
+  if ((!same_iteration && comes_too_late(source)) || source.overwrite_of(write, *writes_, region_)) return;
+  sources_.push_back(std::move(source));
+  always_ = known.has_value();
+  unexplained_.scope = unexplained_.scope.given(condition, false, Overflow::Wraps);
+}
+
+bool ValueSources::may_be_fed_by(const Access& write) const { return may_flow(write, unexplained_, region_); }
+
+bool ValueSources::comes_too_late(const ValueSource& source) const {
+  Reordering order = any_order_of(
+      region_, [](const Access& first, const Access& second) { return !first.writes && second.writes; });
+  order.reverses = [&](const AccessPair& pair) {
+    Formula formula =
+        is_source(source, pair.second, pair.second_instance(), pair.first_instance(), pair.encoder, region_);
+    return std::move(formula.also(pair.in_program_order(region_)));
+  };
+  return find_conflict({source.read, *source.write}, region_, order).has_value();
+}
+
+}  // namespace nestsmith
