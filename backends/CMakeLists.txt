@@ -1,3 +1,4 @@
+find_package(TBB REQUIRED)
 find_package(Threads REQUIRED)
 find_package(xbyak REQUIRED)
 find_package(zydis REQUIRED)
@@ -5,4 +6,4 @@ find_package(zydis REQUIRED)
 nestsmith_library(backends)
 target_link_libraries(nestsmith_backends
   PUBLIC nestsmith::ir
-  PRIVATE Threads::Threads ${CMAKE_DL_LIBS} xbyak::xbyak Zydis::Zydis PkgConfig::sleef)
+  PRIVATE TBB::tbb Threads::Threads ${CMAKE_DL_LIBS} xbyak::xbyak Zydis::Zydis PkgConfig::sleef)

@@ -8,17 +8,19 @@
 #include <nestsmith/ir/text/parse.h>
 #include <nestsmith/kernels/builtin.h>
 
-#include <chrono>
-
 #include "compiled_axpy.h"
+#include "contest.h"
 
 namespace nestsmith {
 namespace {
 
-void on_each_isa(benchmark::internal::Benchmark* benchmark) {
+void on_isas(benchmark::internal::Benchmark* benchmark, std::span<const Isa> isas) {
   benchmark->ArgName("avx512")->Unit(benchmark::kMicrosecond);
-  for (const Isa isa : supported_isas()) benchmark->Arg(static_cast<int64_t>(isa));
+  for (const Isa isa : isas) benchmark->Arg(static_cast<int64_t>(isa));
 }
+void on_each_isa(benchmark::internal::Benchmark* benchmark) { on_isas(benchmark, supported_isas()); }
+// Compiling needs no support from the processor.
+void for_each_isa(benchmark::internal::Benchmark* benchmark) { on_isas(benchmark, all_isas); }
 
 NativeOptions options_of(const benchmark::State& state) { return {.isa = static_cast<Isa>(state.range(0))}; }
 
@@ -26,16 +28,18 @@ NativeOptions options_of(const benchmark::State& state) { return {.isa = static_
 Kernel tiled_matmul(int64_t size, const NativeOptions& options) {
   const Kernel kernel = parse_kernel(fmt::format(R"(kernel matmul(N = {}) {{
     in A: f32[N, N]; in B: f32[N, N]; inout C: f32[N, N]
-    for i in 0..N {{ for j in 0..N {{ for k in 0..N {{ C[i, j] = fma(A[i, k], B[k, j], C[i, j]) }} }} }} }})", size));
+    for i in 0..N {{ for j in 0..N {{ for k in 0..N {{ C[i, j] = fma(A[i, k], B[k, j], C[i, j]) }} }} }} }})",
+                                                 size));
   return transform(kernel, fmt::format("specialize; tile i j by 4 {} into io jo ii ji; reorder k ii ji\n"
-                                       "vectorize ji by 16; unroll ii", options.isa == Isa::Avx512 ? 32 : 16));
+                                       "vectorize ji by 16; unroll ii",
+                                       options.isa == Isa::Avx512 ? 32 : 16));
 }
 
 void native_compile_tiled_matmul(benchmark::State& state) {
   const Kernel kernel = tiled_matmul(250, options_of(state));
   for ([[maybe_unused]] auto _ : state) benchmark::DoNotOptimize(NativeKernel(kernel, options_of(state)));
 }
-BENCHMARK(native_compile_tiled_matmul)->Apply(on_each_isa);
+BENCHMARK(native_compile_tiled_matmul)->Apply(for_each_isa);
 
 // The mean over the built-in kernels, each after several random sequences of steps.
 void native_compile_after_random_steps(benchmark::State& state) {
@@ -47,7 +51,7 @@ void native_compile_after_random_steps(benchmark::State& state) {
     for (const Kernel& kernel : kernels) benchmark::DoNotOptimize(NativeKernel(kernel, options_of(state)));
   }
 }
-BENCHMARK(native_compile_after_random_steps)->Apply(on_each_isa);
+BENCHMARK(native_compile_after_random_steps)->Apply(for_each_isa);
 
 void native_run_tiled_matmul(benchmark::State& state) {
   constexpr int64_t size = 96;
@@ -60,33 +64,41 @@ void native_run_tiled_matmul(benchmark::State& state) {
 }
 BENCHMARK(native_run_tiled_matmul)->Apply(on_each_isa);
 
-// The two take turns, and each is judged by its best turn. A ratio below 1 means that native code is faster.
+// A ratio below 1 means that native code is faster.
 void native_axpy_beside_the_compiler(benchmark::State& state) {
   const Kernel kernel = transform(
       parse_kernel(fmt::format("kernel axpy(N = {}) {{ in a: f32; in x: f32[N]; inout y: f32[N]\n"
-                               "  for i in 0..N {{ y[i] += a * x[i] }} }}", axpy_cells)),
+                               "  for i in 0..N {{ y[i] += a * x[i] }} }}",
+                               axpy_cells)),
       "specialize; split i by 64 into io ii; split ii by 16 into copy lane; vectorize lane; unroll copy");
   const NativeKernel native(kernel, options_of(state));
   Arguments arguments = seeded_arguments(kernel, 1);
   const std::vector<void*> pointers = pointers_to(arguments);
-  const auto nanoseconds = [](const auto& run) {
-    constexpr int runs = 200;
-    const auto start = std::chrono::steady_clock::now();
-    for (int i = 0; i < runs; ++i) run();
-    return std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start).count() / runs;
-  };
   const float a = arguments[0].view<float>()[0];
-  double ours = std::numeric_limits<double>::max();
-  double theirs = ours;
-  for ([[maybe_unused]] auto _ : state) {
-    ours = std::min(ours, nanoseconds([&] { benchmark::DoNotOptimize(native.run(pointers)); }));
-    theirs = std::min(theirs, nanoseconds([&] {
-      compiled_axpy(a, arguments[1].view<float>().data(), arguments[2].view<float>().data());
-    }));
-  }
-  state.counters = {{"native_ns", ours}, {"compiler_ns", theirs}, {"ratio", ours / theirs}};
+  const float* const x = arguments[1].view<float>().data();
+  float* const y = arguments[2].view<float>().data();
+  const std::vector<double> best = best_seconds(
+      state, {{[&] { benchmark::DoNotOptimize(native.run(pointers)); }}, {[&] { compiled_axpy(a, x, y); }}},
+      200);
+  state.counters = {
+      {"native_ns", best[0] * 1e9}, {"compiler_ns", best[1] * 1e9}, {"ratio", best[0] / best[1]}};
 }
 BENCHMARK(native_axpy_beside_the_compiler)->Apply(on_each_isa);
+
+// The cost of starting and joining a loop that has next to nothing to do.
+void native_launch_threads(benchmark::State& state) {
+  constexpr int launches = 100;
+  const Kernel kernel = parse_kernel(fmt::format(
+      "kernel k() {{ out A: i64[8, 8]; for t in 0..{} {{ for i in 0..8 parallel {{ A[i, 0] = t }} }} }}",
+      launches));
+  const NativeKernel native(kernel, {.threads = 2});
+  Arguments arguments = seeded_arguments(kernel, 1);
+  const std::vector<void*> pointers = pointers_to(arguments);
+  const std::vector<double> best =
+      best_seconds(state, {{[&] { benchmark::DoNotOptimize(native.run(pointers)); }}});
+  state.counters["launch_ns"] = best[0] * 1e9 / launches;
+}
+BENCHMARK(native_launch_threads)->UseRealTime()->Unit(benchmark::kMicrosecond);
 
 }  // namespace
 }  // namespace nestsmith

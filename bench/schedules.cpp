@@ -7,6 +7,8 @@
 
 #include <filesystem>
 
+#include "contest.h"
+
 namespace nestsmith {
 namespace {
 
@@ -15,9 +17,7 @@ bool same_outputs(const Kernel& kernel, const NativeKernel& code, const NativeKe
   Arguments actual = seeded_arguments(kernel, 0);
   Arguments expected = actual;
   if (code.run(pointers_to(actual)) || reference.run(pointers_to(expected))) return false;
-  return std::ranges::equal(actual, expected, [](const Tensor& a, const Tensor& b) {
-    return !first_difference(a.type(), a.data(), b.data(), a.cells());
-  });
+  return same_cells(actual, expected);
 }
 
 void time_schedule(benchmark::State& state, const BuiltinKernel& builtin, const std::string& script) {

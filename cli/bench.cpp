@@ -1,5 +1,6 @@
 // `nestsmith bench`: how long a kernel's native code takes.
 
+#include <nestsmith/backends/thread_pool.h>
 #include <nestsmith/env/measure.h>
 #include <nestsmith/ir/text/print.h>
 
@@ -10,8 +11,6 @@
 
 namespace nestsmith::cli {
 namespace {
-
-constexpr int most_threads = 1024;
 
 std::string time_text(double seconds) {
   if (seconds < 1e-6) return fmt::format("{:.1f} ns", seconds * 1e9);

@@ -3,6 +3,7 @@
 #include <nestsmith/backends/c/functions.h>
 #include <nestsmith/backends/c/kernel_writer.h>
 #include <nestsmith/backends/c/shared_object.h>
+#include <nestsmith/backends/thread_pool.h>
 #include <nestsmith/ir/limits.h>
 #include <nestsmith/ir/traverse.h>
 #include <pthread.h>
@@ -77,6 +78,7 @@ CKernel::CKernel(const Kernel& kernel, const CCompileOptions& options)
     : CKernel(compile({&kernel, 1}, options).front()) {}
 
 std::vector<CKernel> CKernel::compile(std::span<const Kernel> kernels, const CCompileOptions& options) {
+  check_thread_count(options.threads);
   const auto function_name = [](size_t i) { return fmt::format("kernel{}", i); };
   c::Prelude prelude;
   std::string text;
@@ -88,7 +90,9 @@ std::vector<CKernel> CKernel::compile(std::span<const Kernel> kernels, const CCo
     });
     const std::string function = function_name(checks.size());
     c::WrittenKernel written = c::write_kernel(prelude, kernel, function, true);
-    text += written.text + entry_text(kernel, function, options.threads);
+    // OpenMP's threads have no stack for deep recursion.
+    text +=
+        written.text + entry_text(kernel, function, c::may_recurse_too_deeply(kernel) ? 1 : options.threads);
     checks.push_back(std::move(written.checks));
   }
 

@@ -6,6 +6,7 @@
 #include <nestsmith/backends/native/runtime/executable.h>
 #include <nestsmith/backends/native/x86/encode.h>
 #include <nestsmith/backends/native/x86/target.h>
+#include <nestsmith/backends/thread_pool.h>
 #include <nestsmith/ir/limits.h>
 #include <nestsmith/ir/run/fault_text.h>
 
@@ -14,14 +15,6 @@
 
 namespace nestsmith {
 namespace {
-
-Isa chosen_isa(const NativeOptions& options) {
-  if (!options.isa) return default_isa();
-  if (std::ranges::count(supported_isas(), *options.isa) == 0) {
-    throw Error(fmt::format("this processor does not support {}", name_of(*options.isa)));
-  }
-  return *options.isa;
-}
 
 native::Allocation optimize_and_allocate(native::MachineFunction& function, const Kernel& kernel, Isa isa,
                                          const NativeOptions& options) {
@@ -38,10 +31,10 @@ native::Allocation optimize_and_allocate(native::MachineFunction& function, cons
 }
 
 // Of the first lane that failed.
-int64_t failed_subscript(const native::FaultSite& site, const native::WorkspaceHeader& header) {
-  const int lane = site.lane_bytes != 0 ? std::countr_zero(header.failed_lanes) : 0;
+int64_t failed_subscript(const native::FaultSite& site, const native::FaultDetails& details) {
+  const int lane = site.lane_bytes != 0 ? std::countr_zero(details.failed_lanes) : 0;
   const auto read = [&](auto value) -> int64_t {
-    std::memcpy(&value, &header.checked_values[lane * sizeof value], sizeof value);
+    std::memcpy(&value, &details.checked_values[lane * sizeof value], sizeof value);
     return value;
   };
   return site.lane_bytes == 4 ? read(int32_t{}) : read(int64_t{});
@@ -56,23 +49,29 @@ struct NativeKernel::Compiled {
   std::vector<native::FaultSite> sites;
   std::optional<native::Executable> code;
   size_t code_bytes = 0;
-  size_t stack_bytes = 0;
-  size_t workspace_bytes = 0;
+  native::WorkspaceShape workspace;
+  native::TeamPlan team;
+  bool runnable = false;
   double spill_score = 0;
 
-  [[nodiscard]] Fault fault_at(const native::FaultSite& site, const native::WorkspaceHeader& header) const {
-    const native::FaultSite& in_kernel = site.stmt != nullptr ? site : sites[header.calling_site];
+  [[nodiscard]] native::EntryPoint entry_at(size_t offset) const {
+    return reinterpret_cast<native::EntryPoint>(code->data() + offset);
+  }
+
+  [[nodiscard]] Fault fault_at(const native::FaultSite& site, const native::FaultDetails& details) const {
+    const native::FaultSite& in_kernel = site.stmt != nullptr ? site : sites[details.calling_site];
     const Moment at{*in_kernel.stmt};
     if (site.kind == Fault::Kind::Budget) return budget_fault(at, budget);
     if (site.kind == Fault::Kind::CallDepth) return call_depth_fault(at, in_kernel.name);
     return subscript_fault(at, {site.name, *site.indices, site.writes}, site.dimension,
-                           failed_subscript(site, header), site.extent);
+                           failed_subscript(site, details), site.extent);
   }
 };
 
 NativeKernel::NativeKernel(const Kernel& kernel, const NativeOptions& options) {
-  const Isa isa = chosen_isa(options);
-  native::Program program = native::lower(kernel, isa, options.budget.has_value());
+  check_thread_count(options.threads);
+  const Isa isa = options.isa ? *options.isa : default_isa();
+  native::Program program = native::lower(kernel, {isa, options.budget.has_value(), options.threads > 1});
   const auto compiled =
       std::make_shared<Compiled>(kernel, isa, std::max<int64_t>(options.budget.value_or(0), 0));
   std::vector<native::Allocation> allocations;
@@ -83,9 +82,17 @@ NativeKernel::NativeKernel(const Kernel& kernel, const NativeOptions& options) {
   const native::Image image = encode(program.functions, allocations, isa);
   compiled->code.emplace(image.bytes);
   compiled->code_bytes = image.code_bytes;
-  // The call that passes the limit has a frame too.
-  compiled->stack_bytes = image.entry_frame_bytes + (limits::call_depth + 1) * image.call_frame_bytes;
-  compiled->workspace_bytes = program.workspace_bytes;
+  compiled->runnable = is_supported(isa);
+  const auto threads = static_cast<size_t>(options.threads);
+  compiled->workspace = {
+      // The call that passes the limit has a frame too.
+      .stack_bytes = image.entry_frame_bytes + (limits::call_depth + 1) * image.call_frame_bytes,
+      .body_bytes = static_cast<size_t>(program.body_bytes),
+      .share_bytes = static_cast<size_t>(program.share_bytes),
+      .shares = program.threaded_loops.empty() ? 0 : threads};
+  const std::span shares = std::span(image.starts).last(program.threaded_loops.size());
+  for (size_t i = 0; i < shares.size(); ++i) program.threaded_loops[i].entry = compiled->entry_at(shares[i]);
+  compiled->team = {std::move(program.threaded_loops), program.inputs_offset, threads, options.pooled};
   compiled->sites = std::move(program.sites);
   compiled_ = compiled;
 }
@@ -96,13 +103,17 @@ std::optional<Fault> NativeKernel::run(Pointers arguments) const {
     throw Error(
         fmt::format("{} takes {} arguments, not {}", compiled.kernel->name.text(), wanted, arguments.size()));
   }
-  const native::Workspace workspace(compiled.stack_bytes, compiled.workspace_bytes);
-  native::WorkspaceHeader& header = workspace.header();
+  if (!compiled.runnable)
+    throw Error(fmt::format("this processor does not support {}", name_of(compiled.isa)));
+  const native::Workspace workspace(compiled.workspace);
+  std::optional<native::Team> team;
+  if (!compiled.team.loops.empty()) team.emplace(compiled.team, workspace);
+  native::WorkspaceHeader& header = workspace.body();
   header.budget = compiled.budget;
-  std::ranges::copy(arguments, reinterpret_cast<void**>(&header + 1));
-  const uint32_t outcome = reinterpret_cast<native::EntryPoint>(compiled.code->data())(&header);
+  std::ranges::copy(arguments, reinterpret_cast<void**>(header.cells_at(compiled.team.inputs_offset)));
+  const uint32_t outcome = compiled.entry_at(0)(&header);
   if (outcome == 0) return std::nullopt;
-  return compiled.fault_at(compiled.sites[outcome - 1], header);
+  return compiled.fault_at(compiled.sites[outcome - 1], header.details);
 }
 
 Isa NativeKernel::isa() const { return compiled_->isa; }

@@ -16,18 +16,20 @@ struct NativeOptions {
   std::optional<int64_t> budget;
   // Used only while compiling. Null means a HeuristicAdvisor.
   EvictionAdvisor* advisor = nullptr;
-  // The most threads that `parallel` loops may use. At present they run in order, on the caller's thread.
+  // The most threads that `parallel` loops may use. With one, they are compiled as plain loops.
   int threads = 1;
+  // If not, the caller's thread plays each of those threads in turn. That tests the same code at little cost.
+  bool pooled = true;
 };
 
 // Immutable: a copy costs a pointer, and any number of threads may run it at once.
 class NativeKernel {
  public:
-  // Throws Error if this processor cannot run the instruction set, or past a limit.
+  // Compiles for either instruction set, whatever this processor has. Throws Error past a limit.
   explicit NativeKernel(const Kernel& kernel, const NativeOptions& options = {});
 
   // Touches no byte outside the arguments, which need only the alignment of their cells.
-  // After a fault, the outputs are unspecified.
+  // After a fault, the outputs are unspecified. Throws Error if this processor lacks the instruction set.
   [[nodiscard]] std::optional<Fault> run(Pointers arguments) const;
 
   [[nodiscard]] Isa isa() const;

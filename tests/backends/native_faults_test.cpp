@@ -96,6 +96,18 @@ TEST_F(NativeFaults, AWrongNumberOfArgumentsIsAnError) {
               testing::ThrowsMessage<Error>(HasSubstr("takes 1 arguments, not 0")));
 }
 
+TEST_F(NativeFaults, CodeRunsOnlyOnAProcessorThatSupportsIt) {
+  const Kernel kernel = parse_kernel("kernel k() { out R: i64; R = 1 }");
+  for (const Isa isa : all_isas) {
+    if (is_supported(isa)) {
+      EXPECT_FALSE(run(kernel, {.isa = isa}));
+    } else {
+      EXPECT_THAT([&] { run(kernel, {.isa = isa}); },
+                  testing::ThrowsMessage<Error>(HasSubstr("does not support")));
+    }
+  }
+}
+
 TEST_F(NativeFaults, TheEnvironmentSelectsTheInstructionSet) {
   setenv("NESTSMITH_ISA", "avx2", 1);
   EXPECT_EQ(default_isa(), Isa::Avx2);

@@ -15,6 +15,8 @@
 
 #include <cmath>
 
+#include "support/threads.h"
+
 namespace nestsmith {
 namespace {
 
@@ -134,12 +136,12 @@ TEST(CBackend, MatchesOnGeneratedAndTransformedKernels) {
 TEST(CBackend, ReportsFaultsInTheInterpretersWords) {
   const auto kernels = parse_all({
       "kernel k(N = 4) { out A: i32[N, N]\nfor i in 0..N { for j in 0..N { A[i, j + i] = 1 } } }",
-      R"(kernel k(N = 4) { in A: i32[N]; out y: i32; tmp T: i32[N]; for i in 0..N { T[i] = i > 1 ? A[i + 1] :
-         0 }
+      R"(kernel k(N = 4) { in A: i32[N]; out y: i32; tmp T: i32[N]
+         for i in 0..N { T[i] = i > 1 ? A[i + 1] : 0 }
          y = 0 })",
       "kernel k(N = 4) { out y: i32; tmp T: i32[N - 9, N - 9]; T[0, 0] = 1; y = 0 }",
-      R"(kernel k(N = 4) { out A: i32[N]; for i in 0..N parallel { tmp T: i32[N]; T[i + 1] = 0; A[i] = T[i +
-         1] } })",
+      R"(kernel k(N = 4) { out A: i32[N]
+         for i in 0..N parallel { tmp T: i32[N]; T[i + 1] = 0; A[i] = T[i + 1] } })",
       "fn f(n: i64) -> i64 = n <= 1 ? 1 : f(n - 1) + f(n - 2)\nkernel k() { out y: i64; y = f(20001) }",
   });
   EXPECT_EQ(expect_like_interpreter(kernels, strict("-O1")), 5);
@@ -151,8 +153,8 @@ TEST(CBackend, KeepsItsResultsWhenOptimized) {
       "kernel large() { out y: i32; tmp T: i32[4000000]; T[3999999] = 2; y = T[3999999] + 1 }",
       "kernel near(N = 99) { inout A: i32[N + 2]; for i in 0..N vector 2 { A[i + 2] = A[i] + 1 } }",
       "kernel sum(N = 99) { in A: f32[N]; inout y: f32; for i in 0..N vector 8 { y += A[i] } }",
-      R"(kernel axpy(N = 99) { in a: f32; in X: f32[N]; inout Y: f32[N]; for i in 0..N vector 8 { Y[i] += a *
-         X[i] } })",
+      R"(kernel axpy(N = 99) { in a: f32; in X: f32[N]; inout Y: f32[N]
+         for i in 0..N vector 8 { Y[i] += a * X[i] } })",
       "kernel wide(N = 3) { out y: i64; y = (N > 2 ? 2000000000 : 1) * 2000000000 + (1 << N * 20) }",
   });
   EXPECT_EQ(
@@ -168,18 +170,22 @@ TEST(CBackend, RunsParallelLoopsOnThreads) {
          } })",
       "kernel k(N = 50) { out A: i32[N]; for i in 0..N parallel { A[i + 1] = 1 } }",
   });
-  EXPECT_EQ(expect_like_interpreter(kernels, strict("-O1", 2)), 1);
+  const std::set<std::string> before = threads_of_process();
+  EXPECT_EQ(expect_like_interpreter(kernels, strict("-O1")), 1);
+  EXPECT_EQ(threads_started_since(before), 0);
+  EXPECT_EQ(expect_like_interpreter(kernels, strict("-O1", 3)), 1);
+  EXPECT_EQ(threads_started_since(before), 2);
 }
 
 TEST(CBackend, RenamesWhatCHasTaken) {
   const auto kernels = parse_all({
       R"(fn free(int: f32, unused: i32) -> f32 = sqrt(abs(int))
          fn never() -> i32 = 1
-         kernel main(NULL = 3, INT32_MAX = 2) { in sqrtf: f32[NULL]; in v_int: i32; in int: i32; out linux:
-         f32[NULL]
+         kernel main(NULL = 3, INT32_MAX = 2) { in sqrtf: f32[NULL]; in v_int: i32; in int: i32
+         out linux: f32[NULL]
          tmp calloc: f32[NULL]; let ns_status = int + v_int; let _Bool = 1
-         for int64_t in 0..NULL { calloc[int64_t] = free(sqrtf[int64_t], ns_status); linux[int64_t] =
-         calloc[int64_t] } })",
+         for int64_t in 0..NULL { calloc[int64_t] = free(sqrtf[int64_t], ns_status)
+           linux[int64_t] = calloc[int64_t] } })",
   });
   EXPECT_EQ(expect_like_interpreter(kernels, strict("-O0")), 0);
   EXPECT_THAT(emit_c(kernels[0]), HasSubstr("int main_kernel("));

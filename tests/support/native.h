@@ -6,6 +6,7 @@
 #include <nestsmith/ir/run/interpret.h>
 #include <nestsmith/ir/run/tensor.h>
 #include <nestsmith/ir/text/print.h>
+#include <nestsmith/ir/traverse.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -65,16 +66,28 @@ inline std::string departure(const NativeKernel& native, const Arguments& inputs
   return {};
 }
 
-// Empty if native code agrees with the interpreter, on every instruction set and with its allocation checked.
+// Empty if native code agrees with the interpreter: on every instruction set that runs here, with `parallel`
+// loops in order and in shares. The allocation is checked for the other instruction sets too.
 inline std::string native_mismatch(const Kernel& kernel, const Arguments& inputs,
                                    EvictionAdvisor* advisor = nullptr) {
   Arguments expected = inputs;
   const std::optional<Fault> expected_fault = interpret(kernel, pointers_to(expected));
-  for (const Isa isa : supported_isas()) {
-    const NativeKernel native(kernel, {.isa = isa, .check_allocation = true, .advisor = advisor});
-    for (const bool fence_after : {true, false}) {
-      const std::string problem = departure(native, inputs, expected, expected_fault, fence_after);
-      if (!problem.empty()) return fmt::format("on {}, {}\n{}", name_of(isa), problem, to_string(kernel));
+  bool has_parallel = false;
+  for_each_stmt(kernel->body, [&](const Stmt& stmt) {
+    has_parallel |= stmt.as<Loop>() != nullptr && stmt.as<Loop>()->marks.parallel;
+  });
+  for (const Isa isa : all_isas) {
+    for (int threads = 1; threads <= (has_parallel ? 2 : 1); ++threads) {
+      const NativeKernel native(
+          kernel,
+          {.isa = isa, .check_allocation = true, .advisor = advisor, .threads = threads, .pooled = false});
+      if (!is_supported(isa)) continue;
+      for (const bool fence_after : {true, false}) {
+        const std::string problem = departure(native, inputs, expected, expected_fault, fence_after);
+        if (!problem.empty())
+          return fmt::format("on {} with {} threads, {}\n{}", name_of(isa), threads, problem,
+                             to_string(kernel));
+      }
     }
   }
   return {};

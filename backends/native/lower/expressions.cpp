@@ -187,7 +187,7 @@ Value Lowering::call_function(const Function& function, std::span<const Value> a
   if (call_depth_ == no_reg) {
     const Reg site =
         selector_.integer(index, add_site({.kind = Fault::Kind::CallDepth, .name = function.name}));
-    selector_.store(Type::I64, workspace_cell(offsetof(WorkspaceHeader, calling_site)), site);
+    selector_.store(Type::I64, workspace_cell(offsetof(WorkspaceHeader, details.calling_site)), site);
   }
   selector_.store(Type::I64, cell(0),
                   call_depth_ == no_reg ? selector_.integer(index, 1)

@@ -19,17 +19,17 @@ class Lowering {
   // What the lowerings of one kernel share.
   struct Shared {
     const Kernel& kernel;
-    Isa isa;
-    bool counts_budget;
+    LoweringOptions options;
     Callees callees;
     // Offsets in the workspace.
     int32_t call_cells;  // the depth or the result, and then the arguments
     int32_t lane_cells;  // where lanes wait while they take turns
     Program program;
+    std::vector<MachineFunction> shares;
   };
   static constexpr int32_t lane_cell_bytes = 128;
 
-  explicit Lowering(Shared& shared);
+  Lowering(Shared& shared, FunctionKind kind);
   MachineFunction kernel_body() &&;
   MachineFunction function_body(const Function& function) &&;
 
@@ -40,7 +40,8 @@ class Lowering {
     std::vector<int64_t> shape;
     uint32_t id;
     int64_t bytes;
-    int64_t offset;  // in the workspace: of a temporary's cells, or of an argument's pointer
+    int64_t offset;  // in the workspace: of its cells, or if it is borrowed, of a pointer to them
+    bool borrowed;   // from the kernel's caller, or by a share from the kernel's body
     bool per_lane = false;
     Reg declared_mask = no_reg;
   };
@@ -109,7 +110,10 @@ class Lowering {
   void lower_let(const Let& let);
   void lower_if(const If& branch);
   void lower_loop(const Loop& loop);
-  void declare(const Buffer& buffer, int64_t offset);
+  void lower_iterations(const Loop& loop, const Value& lo, const Value& hi);
+  [[nodiscard]] int32_t input_offset(size_t input) const;
+  int64_t reserve(int64_t bytes);
+  void declare(const Buffer& buffer, int64_t offset, bool borrowed);
   void declare_tmp(const Buffer& buffer);
   void counted_loop(const Loop& loop, const Value& lo, const Value& hi, int step, float trips,
                     const std::function<void(const Value&)>& body);
@@ -119,6 +123,15 @@ class Lowering {
   void open_if(Cond cond, const Value& a, const Value& b, float probability);
   uint32_t add_site(FaultSite site);
   void check(Cond fails, Reg a, Reg b, const FaultSite& site);
+
+  // threaded_loops.cpp
+  void lower_threaded_loop(const Loop& loop, const Value& lo, const Value& hi);
+  [[nodiscard]] std::vector<Name> captured_by(const Loop& loop) const;
+  MachineFunction share_of(const Loop& loop, const Lowering& outside, std::span<const Name> captured) &&;
+  // May other threads be using the buffer's other cells?
+  [[nodiscard]] bool is_shared(const Storage& storage) const {
+    return kind_ == FunctionKind::Share && storage.borrowed;
+  }
 
   // vector_loops.cpp
   void lower_vector_loop(const Loop& loop, const VectorPlan& plan, const Value& lo, const Value& hi);
@@ -160,6 +173,7 @@ class Lowering {
   Place locate(Name buffer, const Exprs& indices, bool writes);
   void check_subscript(const Value& index, FaultSite site);
   Address address_of(const Place& place, int64_t cells_further = 0);
+  Reg pointer_to(const Storage& storage);
   Reg induction(int64_t factor);
   static bool has_i32_offsets(const Storage& storage);
 
@@ -181,6 +195,7 @@ class Lowering {
   [[nodiscard]] bool is_whole_private_cell(const Place& place) const;
 
   Shared& shared_;
+  FunctionKind kind_;
   const Kernel& kernel_;
   Builder builder_;
   Selector selector_;

@@ -18,6 +18,8 @@ bool Lowering::has_i32_offsets(const Storage& storage) { return storage.bytes <=
 Lowering::Place Lowering::locate(Name buffer, const Exprs& indices, bool writes) {
   const Storage& storage = storage_of(buffer);
   Place place{&storage, {.stride = storage.per_lane ? 1 : 0}};
+  // Such a store must not be moved to where it would not have run.
+  if (writes && is_shared(storage)) place.safety = Safety::WhenReached;
   int64_t pitch = storage.bytes / bytes_of(place.element());
   for (uint32_t d = 0; d < indices.size(); ++d) {
     const Value index = lower(indices[d]);
@@ -75,19 +77,23 @@ Reg Lowering::induction(int64_t factor) {
   return loop_->inductions.emplace_back(factor, builder_.counter(first)).reg;
 }
 
+Reg Lowering::pointer_to(const Storage& storage) {
+  if (storage.borrowed) return selector_.argument_pointer(static_cast<int32_t>(storage.offset));
+  return selector_.offset_pointer(no_reg, selector_.integer({Type::I64}, storage.offset), 1);
+}
+
 // Of the affine part in lane 0. Terms are added from the outermost loop in, so that each partial sum is
 // computed in its own loop, and is shared by accesses that differ only further in.
 Address Lowering::address_of(const Place& place, int64_t cells_further) {
   const Storage& storage = *place.storage;
   const bool reduces_strength = kernel_->runs(Stage::StrengthReduction);
   const bool sharing = builder_.set_sharing(reduces_strength);
-  const bool is_argument = storage.buffer->role != Role::Tmp;
   const int64_t size = bytes_of(place.element());
   Address address{.buffer = storage.id, .safety = place.safety};
-  if (is_argument) address.base = selector_.argument_pointer(static_cast<int32_t>(storage.offset));
+  if (storage.borrowed) address.base = pointer_to(storage);
 
   const int64_t bytes = wrapping_product(wrapping_sum(place.affine.constant, cells_further), size);
-  const int64_t offset = wrapping_sum(is_argument ? 0 : storage.offset, bytes);
+  const int64_t offset = wrapping_sum(storage.borrowed ? 0 : storage.offset, bytes);
   if (offset >= -largest_displacement && offset <= largest_displacement) {
     address.disp = static_cast<int32_t>(offset);
   } else {

@@ -3,6 +3,7 @@
 
 #include <nestsmith/backends/native/isa.h>
 #include <nestsmith/backends/native/mir/mir.h>
+#include <nestsmith/backends/native/runtime/team.h>
 #include <nestsmith/ir/kernel.h>
 #include <nestsmith/ir/run/fault.h>
 
@@ -21,12 +22,22 @@ struct FaultSite {
 };
 
 struct Program {
-  std::vector<MachineFunction> functions;  // the kernel's body first
+  // The kernel's body, the functions that are called, and then a share of each threaded loop.
+  std::vector<MachineFunction> functions;
+  std::vector<ThreadedLoop> threaded_loops;  // as yet without their entry points
   std::vector<FaultSite> sites;
-  int64_t workspace_bytes = 0;  // with the header, which the argument pointers follow
+  // Counted from a workspace's header.
+  int32_t inputs_offset = 0;  // the inputs of the kernel's body are the pointers to its arguments
+  int64_t body_bytes = 0;
+  int64_t share_bytes = 0;
 };
 
-// With `counts_budget`, loops and calls spend the budget in the workspace.
-Program lower(const Kernel& kernel, Isa isa, bool counts_budget);
+struct LoweringOptions {
+  Isa isa;
+  bool counts_budget = false;  // loops and calls spend the budget in the workspace
+  bool threaded = false;       // the outermost `parallel` loop of a nest is cut into shares
+};
+
+Program lower(const Kernel& kernel, const LoweringOptions& options);
 
 }  // namespace nestsmith::native

@@ -14,48 +14,50 @@ constexpr float unknown_trips = 16;
 
 int64_t whole_lines(int64_t bytes) { return (bytes + cache_line - 1) / cache_line * cache_line; }
 
-int32_t argument_offset(size_t argument) {
-  return static_cast<int32_t>(sizeof(WorkspaceHeader) + argument * sizeof(void*));
-}
-
 float probability_of(Likelihood likelihood) {
   return likelihood == Likelihood::Unknown ? 0.5F : likelihood == Likelihood::Likely ? likely : 1 - likely;
 }
 
 }  // namespace
 
-Program lower(const Kernel& kernel, Isa isa, bool counts_budget) {
+Program lower(const Kernel& kernel, const LoweringOptions& options) {
   size_t most_operands = 3;
   for (const Function& function : kernel->functions)
     most_operands = std::max(most_operands, function.parameters.size());
   const auto slots = static_cast<int64_t>(most_operands + 1);
-  const int32_t call_cells = argument_offset(kernel->arguments.size());
+  constexpr int32_t call_cells = sizeof(WorkspaceHeader);
   const auto lane_cells = static_cast<int32_t>(whole_lines(call_cells + 8 * slots));
-  Lowering::Shared shared{kernel, isa, counts_budget, Callees(kernel), call_cells, lane_cells};
+  Lowering::Shared shared{kernel, options, Callees(kernel), call_cells, lane_cells};
   Program& program = shared.program;
-  program.workspace_bytes = lane_cells + slots * Lowering::lane_cell_bytes;
-  program.functions.push_back(Lowering(shared).kernel_body());
+  program.inputs_offset = static_cast<int32_t>(lane_cells + slots * Lowering::lane_cell_bytes);
+  program.functions.push_back(Lowering(shared, FunctionKind::Body).kernel_body());
   // The list grows as functions turn out to be called.
   for (size_t next = 0; next < shared.callees.called().size(); ++next) {
-    program.functions.push_back(Lowering(shared).function_body(*shared.callees.called()[next]));
+    program.functions.push_back(
+        Lowering(shared, FunctionKind::Callee).function_body(*shared.callees.called()[next]));
   }
+  std::ranges::move(shared.shares, std::back_inserter(program.functions));
   return std::move(program);
 }
 
-Lowering::Lowering(Shared& shared)
+Lowering::Lowering(Shared& shared, FunctionKind kind)
     : shared_(shared),
+      kind_(kind),
       kernel_(shared.kernel),
       builder_(kernel_->runs(Stage::ValueNumbering)),
-      selector_(builder_, shared.isa),
+      selector_(builder_, shared.options.isa),
       values_(builder_, selector_),
       scope_(kernel_, Sizes::Current),
-      workspace_top_(shared.program.workspace_bytes) {}
+      workspace_top_(shared.program.inputs_offset) {
+  for (const Size& size : kernel_->sizes) names_[size.name].value = Value::integer(size.value);
+}
 
 MachineFunction Lowering::kernel_body() && {
-  for (const Size& size : kernel_->sizes) names_[size.name].value = Value::integer(size.value);
-  for (size_t i = 0; i < kernel_->arguments.size(); ++i) declare(kernel_->arguments[i], argument_offset(i));
+  reserve(8 * std::ssize(kernel_->arguments));
+  for (size_t i = 0; i < kernel_->arguments.size(); ++i)
+    declare(kernel_->arguments[i], input_offset(i), true);
   lower_block(kernel_->body, scope_);
-  return std::move(builder_).finish();
+  return std::move(builder_).finish(kind_);
 }
 
 MachineFunction Lowering::function_body(const Function& function) && {
@@ -73,24 +75,35 @@ MachineFunction Lowering::function_body(const Function& function) && {
   invocation_ = {&function, arguments};
   const Value result = lower(function.body);
   selector_.store(stored_as(result.type), cell(0), values_.in_register(result));
-  return std::move(builder_).finish();
+  return std::move(builder_).finish(kind_);
 }
 
-void Lowering::declare(const Buffer& buffer, int64_t offset) {
+int32_t Lowering::input_offset(size_t input) const {
+  return shared_.program.inputs_offset + static_cast<int32_t>(8 * input);
+}
+
+// Gives the offset of that much of the workspace.
+int64_t Lowering::reserve(int64_t bytes) {
+  const int64_t offset = std::exchange(workspace_top_, workspace_top_ + whole_lines(bytes));
+  int64_t& most = kind_ == FunctionKind::Share ? shared_.program.share_bytes : shared_.program.body_bytes;
+  most = std::max(most, workspace_top_);
+  return offset;
+}
+
+void Lowering::declare(const Buffer& buffer, int64_t offset, bool borrowed) {
   std::vector<int64_t> shape = shape_of(kernel_, buffer);
   const bool per_lane = plan_ != nullptr;
   const int64_t bytes =
       cells_in(shape) * bytes_of(buffer.type) * (per_lane ? selector_.lanes_of(Type::I32) : 1);
   storages_.push_back(
-      {&buffer, std::move(shape), builder_.new_buffer(), bytes, offset, per_lane, live_.mask});
+      {&buffer, std::move(shape), builder_.new_buffer(), bytes, offset, borrowed, per_lane, live_.mask});
   names_[buffer.name].storage = &storages_.back();
 }
 
 void Lowering::declare_tmp(const Buffer& buffer) {
-  declare(buffer, workspace_top_);
+  declare(buffer, workspace_top_, false);
   builder_.effect({.kind = Kind::Declare, .target = storages_.back().id});
-  workspace_top_ += whole_lines(storages_.back().bytes);
-  shared_.program.workspace_bytes = std::max(shared_.program.workspace_bytes, workspace_top_);
+  reserve(storages_.back().bytes);
 }
 
 void Lowering::lower_block(const Block& block, Scope scope) {
@@ -157,7 +170,15 @@ void Lowering::lower_loop(const Loop& loop) {
   const bool guarded = !constant && !runs_at_least_once(loop, trips);
   if (guarded) open_if(Cond::Lt, lo, hi, likely);
   spend_budget(trips);
+  const bool threaded = loop.marks.parallel && shared_.options.threaded && kind_ == FunctionKind::Body &&
+                        plan_ == nullptr && !(trips.is_integer_constant() && trips.constant == 1);
+  threaded ? lower_threaded_loop(loop, lo, hi) : lower_iterations(loop, lo, hi);
+  if (guarded) builder_.close_if();
+}
 
+// There is one at least.
+void Lowering::lower_iterations(const Loop& loop, const Value& lo, const Value& hi) {
+  const Value trips = values_.add_scaled(hi, lo, -1);
   const auto iteration = [&](const Value& index) {
     names_[loop.var].value = index;
     lower_block(loop.body, scope_.inside(loop));
@@ -170,7 +191,6 @@ void Lowering::lower_loop(const Loop& loop) {
   } else {
     counted_loop(loop, lo, hi, 1, estimated_trips(loop, trips), iteration);
   }
-  if (guarded) builder_.close_if();
 }
 
 bool Lowering::runs_at_least_once(const Loop& loop, const Value& trips) const {
@@ -215,7 +235,7 @@ void Lowering::counted_loop(const Loop& loop, const Value& lo, const Value& hi, 
 }
 
 void Lowering::spend_budget(const Value& amount) {
-  if (!shared_.counts_budget) return;
+  if (!shared_.options.counts_budget) return;
   const Address cell = workspace_cell(offsetof(WorkspaceHeader, budget));
   const Reg wanted = values_.in_register(amount);
   const Reg left = selector_.load(Type::I64, cell);

@@ -16,7 +16,11 @@ constexpr float usually = 0.9F;
 void Lowering::lower_vector_loop(const Loop& loop, const VectorPlan& plan, const Value& lo, const Value& hi) {
   values_.set_lanes(std::min(loop.marks.vector, selector_.lanes_of(Type::I32)));
   for (const Store* store : plan.reductions()) {
-    const Op op = *reordering_operator(*store, storage_of(store->buffer).buffer->type);
+    const Storage& storage = storage_of(store->buffer);
+    // The total is stored even if nothing was added to it, when the cell may be another thread's.
+    const auto is_this = [&](const Stmt& stmt) { return stmt.as<Store>() == store; };
+    if (is_shared(storage) && std::ranges::none_of(loop.body, is_this)) continue;
+    const Op op = *reordering_operator(*store, storage.buffer->type);
     accumulators_.push_back({store, op, values_.variable_from(identity(op, store->value.type()), true)});
   }
   {

@@ -251,7 +251,8 @@ void Builder::close_loop(const Inst& repeat) {
     buffers_[stored_.back()].store_depth = depth();
 }
 
-MachineFunction Builder::finish() && {
+MachineFunction Builder::finish(FunctionKind kind) && {
+  function_.kind = kind;
   std::vector<uint8_t> used(function_.regs.size());
   for (size_t index = function_.code.size(); index-- > 0;) {
     Inst& inst = function_.code[index];

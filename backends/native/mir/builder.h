@@ -65,7 +65,7 @@ class Builder {
   [[nodiscard]] const Inst& definition(Reg reg) const { return function_.code[origins_[reg].inst]; }
 
   // The function, without the values that nothing uses.
-  MachineFunction finish() &&;
+  MachineFunction finish(FunctionKind kind) &&;
 
  private:
   // A region is an arm of a branch or the body of a loop. What it defines is at hand until it closes.

@@ -22,7 +22,7 @@ class Folding {
       Inst& inst = function_.code[position];
       if (inst.traits.reads_memory) fold_into(inst);
       if (inst.def != no_reg) regs_[inst.def].written_at = position;
-      if (inst.kind == Kind::Store || inst.kind == Kind::Call) {
+      if (inst.kind == Kind::Store || inst.kind == Kind::Call || inst.kind == Kind::Launch) {
         stored_at_[inst.kind == Kind::Store ? inst.target : volatile_buffer] = position;
       }
     }

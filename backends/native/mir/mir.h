@@ -30,6 +30,7 @@ enum class Kind : uint8_t {
   Declare,  // the buffer `target` starts a new life
   Check,    // stops the run at the fault site `target` if the condition holds
   Call,     // of the function `target`
+  Launch,   // runs the threaded loop `target`, and stops the run if that faults
   Jump,     // to the block `target`
   Branch,   // likewise, if the condition holds
 };
@@ -100,7 +101,14 @@ using LaneTable = std::array<int32_t, 16>;
 // Buffer 0 is the workspace's own cells, whose accesses stay as they are.
 constexpr uint32_t volatile_buffer = 0;
 
+enum class FunctionKind : uint8_t {
+  Body,    // the kernel's
+  Callee,  // one of the kernel's functions
+  Share,   // some iterations of a threaded loop, while other threads run others
+};
+
 struct MachineFunction {
+  FunctionKind kind = FunctionKind::Body;
   std::vector<Inst> code;
   std::vector<RegType> regs{RegType::Integer};
   std::vector<BasicBlock> blocks{BasicBlock{}};

@@ -11,6 +11,7 @@ namespace {
 
 // More would not fit in registers anyway.
 constexpr size_t max_promoted_cells = 40;
+constexpr uint8_t never_stored = 0xff;
 
 class Promotion {
  public:
@@ -49,8 +50,10 @@ class Promotion {
   struct Cell {
     Inst first;  // its first access
     uint8_t safe_depth;
-    bool stored = false;
+    uint8_t store_depth = never_stored;  // the least safe depth of its stores
     Reg variable = no_reg;
+
+    [[nodiscard]] bool stored() const { return store_depth != never_stored; }
   };
 
   void promote_buffer(Accesses accesses) {
@@ -101,13 +104,16 @@ class Promotion {
     if (!fixed_in(function_.code[accesses.front()], loop) || !find_cells(accesses)) return false;
     const MachineLoop& shape = function_.loops[loop];
     const auto movable = [&](const Cell& cell) {
-      return cell.safe_depth < shape.depth && fixed_in(cell.first, loop);
+      // A cell that this thread might not store to may be another thread's.
+      const bool might_race =
+          function_.kind == FunctionKind::Share && cell.stored() && cell.store_depth >= shape.depth;
+      return cell.safe_depth < shape.depth && fixed_in(cell.first, loop) && !might_race;
     };
     if (!std::ranges::all_of(cells_, movable) || std::ranges::none_of(cells_, &Cell::stored)) return false;
     for (Cell& cell : cells_) {
       cell.variable = function_.new_reg(cell.first.type);
       at_block_end_.push_back(moved(cell, Kind::Load, shape.header - 1));
-      if (cell.stored) at_block_start_.push_back(moved(cell, Kind::Store, shape.exit));
+      if (cell.stored()) at_block_start_.push_back(moved(cell, Kind::Store, shape.exit));
     }
     replace(accesses);
     return true;
@@ -149,7 +155,7 @@ class Promotion {
         return false;
       }
       cell->safe_depth = std::min(cell->safe_depth, access.safe_depth);
-      cell->stored |= access.kind == Kind::Store;
+      if (access.kind == Kind::Store) cell->store_depth = std::min(cell->store_depth, access.safe_depth);
     }
     return true;
   }

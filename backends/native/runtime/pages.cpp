@@ -2,17 +2,11 @@
 #include <nestsmith/backends/native/runtime/pages.h>
 #include <nestsmith/ir/error.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include <cerrno>
 #include <system_error>
 
 namespace nestsmith::native {
-
-size_t Pages::rounded_up(size_t bytes) {
-  static const auto page = static_cast<size_t>(sysconf(_SC_PAGESIZE));
-  return (bytes + page - 1) / page * page;
-}
 
 Pages::Pages(size_t bytes) : size_(rounded_up(bytes)) {
   void* const data = mmap(nullptr, size_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

@@ -23,7 +23,11 @@ class Pages {
   void make_writable();
   void make_executable();
 
-  static size_t rounded_up(size_t bytes);
+  // Native code runs only on x86-64, whose pages are all multiples of this.
+  static constexpr size_t page_bytes = 4096;
+  static constexpr size_t rounded_up(size_t bytes) {
+    return (bytes + page_bytes - 1) / page_bytes * page_bytes;
+  }
 
  private:
   void protect(int rights);

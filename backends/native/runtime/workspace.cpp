@@ -2,7 +2,6 @@
 #include <nestsmith/backends/native/runtime/workspace.h>
 
 #include <algorithm>
-#include <new>
 
 namespace nestsmith::native {
 namespace {
@@ -20,11 +19,13 @@ Pages& pages_of_thread() {
 
 }  // namespace
 
-Workspace::Workspace(size_t stack_bytes, size_t bytes) {
+Workspace::Workspace(const WorkspaceShape& shape) : shares_(shape.shares) {
   Pages& pages = pages_of_thread();
-  const size_t below = Pages::rounded_up(stack_bytes + spare_stack_bytes);
-  if (pages.size() < below + bytes) pages = Pages(std::max(below + bytes, least_workspace_bytes));
-  header_ = new (pages.data() + below) WorkspaceHeader;
+  const size_t below = Pages::rounded_up(shape.stack_bytes + spare_stack_bytes);
+  pitch_ = below + Pages::rounded_up(shape.share_bytes);
+  const size_t bytes = shares_ * pitch_ + below + shape.body_bytes;
+  if (pages.size() < bytes) pages = Pages(std::max(bytes, least_workspace_bytes));
+  first_header_ = pages.data() + below;
 }
 
 Workspace::~Workspace() {

@@ -15,6 +15,7 @@ void Assembler::emit(const MachineFunction& function, const Inst& inst, const Al
   if (opcode <= Opcode::ShiftRightUnsigned && inst.uses[1] == no_reg) return emit_integer_immediate(opcode);
   if (opcode <= Opcode::MoveIf) return emit_integer(opcode);
   if (opcode <= Opcode::LoadUnsigned) return emit_access(opcode);
+  if (opcode == Opcode::Lend) return;
   if (opcode <= Opcode::BoolToMask) return emit_transfer(opcode);
   if (inst.kind == Kind::Load) return emit_lanes(opcode, memory());
   emit_lanes(opcode, source(inst.uses[1] != no_reg ? 1 : 0));

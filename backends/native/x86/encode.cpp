@@ -30,20 +30,16 @@ class Encoder : Assembler {
 
   Image run(std::span<const MachineFunction> functions, std::span<const Allocation> allocations) {
     Image image;
-    image.entry_frame_bytes = aligned(allocations[0].frame_bytes, 64);
-    emit_entry(functions[0], allocations[0], image.entry_frame_bytes);
-    std::vector<size_t> starts(functions.size());
-    for (size_t i = 1; i < functions.size(); ++i) {
-      starts[i] = getSize();
-      // With the return address, this keeps the stack aligned for library calls.
-      const auto frame = static_cast<uint32_t>(aligned(allocations[i].frame_bytes, 16) + 8);
-      image.call_frame_bytes = std::max<size_t>(image.call_frame_bytes, frame + 8);
-      sub(rsp, frame);
-      emit_body(functions[i], allocations[i]);
-      add(rsp, frame);
-      ret();
+    for (size_t i = 0; i < functions.size(); ++i) {
+      image.starts.push_back(getSize());
+      if (functions[i].kind == FunctionKind::Callee) {
+        image.call_frame_bytes = std::max(image.call_frame_bytes, emit_callee(functions[i], allocations[i]));
+      } else {
+        image.entry_frame_bytes = std::max(image.entry_frame_bytes, emit_entry(functions[i], allocations[i]));
+      }
     }
-    for (const Link& call : calls_) point_at(call.end, starts[call.target]);
+    for (const Link& call : calls_) point_at(call.end, image.starts[call.target]);
+    for (const size_t end : failed_launches_) point_at(end, exit_);
     for (const FailedCheck& check : checks_) emit_failure(check);
     image.code_bytes = getSize();
     append_constants();
@@ -64,12 +60,14 @@ class Encoder : Assembler {
 
   [[nodiscard]] Xbyak::Address in_header(size_t offset) const { return ptr[rbp + offset]; }
 
-  void emit_entry(const MachineFunction& function, const Allocation& allocation, size_t frame_bytes) {
+  // These two give the bytes of stack that the function takes.
+  size_t emit_entry(const MachineFunction& function, const Allocation& allocation) {
+    entry_frame_bytes_ = aligned(allocation.frame_bytes, 64);
     const std::array saved = {rbp, rbx, r12, r13, r14, r15};
     for (const Xbyak::Reg64& reg : saved) push(reg);
     mov(rbp, rdi);
     mov(in_header(offsetof(WorkspaceHeader, caller_stack)), rsp);
-    lea(rsp, ptr[rbp - frame_bytes]);
+    lea(rsp, ptr[rbp - entry_frame_bytes_]);
     emit_body(function, allocation);
     xor_(eax, eax);
     exit_ = getSize();
@@ -77,6 +75,30 @@ class Encoder : Assembler {
     for (size_t i = saved.size(); i-- > 0;) pop(saved[i]);
     vzeroupper();
     ret();
+    return entry_frame_bytes_;
+  }
+
+  size_t emit_callee(const MachineFunction& function, const Allocation& allocation) {
+    // With the return address, this keeps the stack aligned for library calls.
+    const auto frame = static_cast<uint32_t>(aligned(allocation.frame_bytes, 16) + 8);
+    sub(rsp, frame);
+    emit_body(function, allocation);
+    add(rsp, frame);
+    ret();
+    return frame + 8;
+  }
+
+  // On the caller's stack, whose bounds the pool relies on. Six saved registers left it out of alignment.
+  void emit_launch(uint32_t loop) {
+    mov(rdi, rbp);
+    mov(esi, loop);
+    mov(rsp, in_header(offsetof(WorkspaceHeader, caller_stack)));
+    sub(rsp, 8);
+    vzeroupper();
+    call(in_header(offsetof(WorkspaceHeader, launch)));
+    lea(rsp, ptr[rbp - entry_frame_bytes_]);
+    test(eax, eax);
+    failed_launches_.push_back(far_transfer({0x0f, 0x80 | condition_code(Cond::Ne)}));
   }
 
   void emit_body(const MachineFunction& function, const Allocation& allocation) {
@@ -112,6 +134,7 @@ class Encoder : Assembler {
 
   void emit_control(const Inst& inst, const AllocatedInst& regs) {
     if (inst.kind == Kind::Call) return calls_.push_back({far_transfer({0xe8}), inst.target});
+    if (inst.kind == Kind::Launch) return emit_launch(inst.target);
     if (inst.kind == Kind::Jump) return jumps_.push_back({far_transfer({0xe9}), inst.target});
     compare(inst, regs);
     const int code = condition_code(inst.cond);
@@ -136,9 +159,10 @@ class Encoder : Assembler {
   void emit_failure(const FailedCheck& check) {
     const auto& [end, inst, regs] = check;
     point_here(end);
-    const size_t values = offsetof(WorkspaceHeader, checked_values);
+    const size_t values = offsetof(WorkspaceHeader, details.checked_values);
     const bool on_lanes = inst->uses[2] != no_reg;
-    mov(in_header(on_lanes ? offsetof(WorkspaceHeader, failed_lanes) : values), general(regs->uses[0], 8));
+    mov(in_header(on_lanes ? offsetof(WorkspaceHeader, details.failed_lanes) : values),
+        general(regs->uses[0], 8));
     for (size_t part = 0; part < 2; ++part) {
       if (inst->uses[2 + part] == no_reg) continue;
       store_to(RegType::Vector, in_header(values + part * vector_bytes()), regs->uses[2 + part],
@@ -149,10 +173,12 @@ class Encoder : Assembler {
   }
 
   const RegisterFile& file_;
-  size_t exit_ = 0;
+  size_t entry_frame_bytes_ = 0;  // of the current one
+  size_t exit_ = 0;               // of any entry point, as they all leave alike
   std::vector<size_t> block_starts_;
   std::vector<Link> jumps_;
   std::vector<Link> calls_;
+  std::vector<size_t> failed_launches_;
   std::vector<FailedCheck> checks_;
 };
 

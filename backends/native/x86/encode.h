@@ -9,18 +9,16 @@
 
 namespace nestsmith::native {
 
-// Gives 0, or one more than the fault site that stopped the run.
-using EntryPoint = uint32_t (*)(WorkspaceHeader*);
-
 // Can be copied to any address that is a multiple of 64.
 struct Image {
-  std::vector<uint8_t> bytes;  // the entry point first, and constants after the code
+  std::vector<uint8_t> bytes;  // with constants after the code
+  std::vector<size_t> starts;  // by function
   size_t code_bytes = 0;
-  size_t entry_frame_bytes = 0;
-  size_t call_frame_bytes = 0;  // the most stack that one call takes
+  size_t entry_frame_bytes = 0;  // the most that an entry point takes
+  size_t call_frame_bytes = 0;   // the most stack that one call takes
 };
 
-// The first function is the entry point.
+// Each function that is not a callee becomes an EntryPoint. The first must be one.
 Image encode(std::span<const MachineFunction> functions, std::span<const Allocation> allocations, Isa isa);
 
 // Intel syntax, one instruction to a line, each after its offset.

@@ -47,6 +47,9 @@ enum class Opcode : uint8_t {
   // The first three load or store, by their kind.
   Move, MaskedMove, Gather, LoadSigned, LoadUnsigned,
 
+  // A store that encodes as nothing. It stands for whatever other threads do to the buffer.
+  Lend,
+
   // Between classes of register.
   IntegerToFloat, FloatToInteger, FirstLane, Splat, MaskToBits, MaskToBool, BoolToMask,
 

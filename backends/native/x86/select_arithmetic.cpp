@@ -378,4 +378,12 @@ void Selector::call(uint32_t function) {
   builder_.effect({.kind = Kind::Call, .target = function, .clobbers = ClobbersAll});
 }
 
+void Selector::lend(uint32_t buffer) {
+  builder_.store({.opcode = code_of(Opcode::Lend)}, {.buffer = buffer});
+}
+
+void Selector::launch(uint32_t loop) {
+  builder_.effect({.kind = Kind::Launch, .target = loop, .clobbers = ClobbersCallerSaved});
+}
+
 }  // namespace nestsmith::native

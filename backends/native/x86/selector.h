@@ -93,6 +93,9 @@ class Selector {
   [[nodiscard]] Inst test(Kind kind, Cond cond, Type type, Reg a, Reg b) const;
   [[nodiscard]] Inst branch_if(Reg condition, bool value) const;
   void call(uint32_t function);
+  // Runs a threaded loop. Each buffer that it uses must first be lent to it.
+  void lend(uint32_t buffer);
+  void launch(uint32_t loop);
 
  private:
   [[nodiscard]] RegType reg_type(Shape shape) const;

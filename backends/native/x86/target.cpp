@@ -3,7 +3,6 @@
 namespace nestsmith {
 
 std::span<const Isa> supported_isas() {
-  static constexpr std::array all = {Isa::Avx2, Isa::Avx512};
 #ifdef __x86_64__
   // These also ask whether the operating system saves the registers.
   __builtin_cpu_init();
@@ -11,9 +10,9 @@ std::span<const Isa> supported_isas() {
                     __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
   const bool avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
                       __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl");
-  if (avx2) return std::span(all).first(avx512 ? 2 : 1);
+  if (avx2) return std::span(all_isas).first(avx512 ? 2 : 1);
 #endif
-  return std::span(all).first(0);
+  return std::span(all_isas).first(0);
 }
 
 namespace native {

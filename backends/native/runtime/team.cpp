@@ -1,0 +1,79 @@
+#include <nestsmith/backends/native/runtime/team.h>
+#include <nestsmith/backends/thread_pool.h>
+
+#include <algorithm>
+#include <atomic>
+
+namespace nestsmith::native {
+namespace {
+
+// More even out iterations of unequal cost, and threads of unequal speed. Fewer cost less to hand out.
+constexpr size_t shares_per_thread = 4;
+
+uint64_t divided_up(uint64_t amount, uint64_t divisor) { return (amount - 1) / divisor + 1; }
+
+}  // namespace
+
+Team::Team(const TeamPlan& plan, const Workspace& workspace)
+    : plan_(plan), workspace_(workspace), results_(plan.threads * shares_per_thread) {
+  workspace.body().team = this;
+  workspace.body().launch = [](WorkspaceHeader* body, uint32_t loop) noexcept {
+    return body->team->run(body->team->plan_.loops[loop]);
+  };
+}
+
+// The loop has an iteration at least. Its bounds are unsigned here, so that their difference cannot overflow.
+uint32_t Team::run(const ThreadedLoop& loop) {
+  const uint64_t* const bounds = workspace_.body().cells_at(loop.inputs_offset);
+  const uint64_t lo = bounds[0];
+  const uint64_t trips = bounds[1] - lo;
+  const uint64_t length = divided_up(divided_up(trips, results_.size()), loop.grain) * loop.grain;
+  const size_t shares = divided_up(trips, length);
+
+  std::atomic<size_t> next = 0;
+  const auto take_share = [&](size_t thread) {
+    const size_t share = next.fetch_add(1, std::memory_order_relaxed);
+    if (share >= shares) return false;
+    const uint64_t first = share * length;
+    results_[share] = run_share(loop, thread, lo + first, lo + first + std::min(length, trips - first));
+    // Every earlier share has been taken, and no later one matters.
+    if (results_[share].outcome != 0) next.store(shares, std::memory_order_relaxed);
+    return true;
+  };
+  if (plan_.pooled && shares > 1) {
+    run_on_pool(plan_.threads, [&](size_t thread) {
+      while (take_share(thread)) {
+      }
+    });
+  } else {
+    for (size_t turn = 0; take_share(turn % plan_.threads);) ++turn;
+  }
+  return conclude(loop, std::span(results_).first(shares));
+}
+
+// Each share may spend all that is left of the budget; conclude() adds them up.
+Team::Result Team::run_share(const ThreadedLoop& loop, size_t thread, uint64_t first, uint64_t end) {
+  WorkspaceHeader& body = workspace_.body();
+  WorkspaceHeader& own = workspace_.share(thread);
+  uint64_t* const inputs = own.cells_at(plan_.inputs_offset);
+  std::copy_n(body.cells_at(loop.inputs_offset), loop.inputs, inputs);
+  inputs[0] = first;
+  inputs[1] = end;
+  own.budget = body.budget;
+  const uint32_t outcome = loop.entry(&own);
+  return {outcome, static_cast<uint32_t>(thread), body.budget - own.budget};
+}
+
+uint32_t Team::conclude(const ThreadedLoop& loop, std::span<const Result> results) {
+  WorkspaceHeader& body = workspace_.body();
+  for (const auto [outcome, thread, spent] : results) {
+    if (spent > body.budget) return loop.budget_site + 1;
+    body.budget -= spent;
+    if (outcome == 0) continue;
+    body.details = workspace_.share(thread).details;
+    return outcome;
+  }
+  return 0;
+}
+
+}  // namespace nestsmith::native
