@@ -9,6 +9,7 @@ sources = $(sort $(shell find * -path build -prune -o -path findings -prune -o -
 CXX_FILES := $(call sources,*.cpp) $(call sources,*.h)
 PYTHON_FILES := $(call sources,*.py)
 LINT_PACKAGES := clang-format-19 clang-tidy-19 $(if $(PYTHON_FILES),python3-venv)
+BENCH_PACKAGES := libopenblas-dev
 PYTHON_TOOLS := .cache/python-tools/bin
 
 JOBS ?= $(shell nproc)
@@ -37,6 +38,7 @@ test: configure ## Build and run every test
 	ctest --preset release -j $(JOBS)
 
 bench: configure ## Build and run the benchmarks (BENCH_FLAGS)
+	@cmake/install-packages.sh $(BENCH_PACKAGES)
 	cmake --build --preset release -j $(JOBS) --target nestsmith_bench
 	build/nestsmith_bench $(BENCH_FLAGS)
 

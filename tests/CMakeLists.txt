@@ -18,6 +18,7 @@ nestsmith_tests(c nestsmith::all)
 nestsmith_tests(fuzz nestsmith::fuzz)
 nestsmith_tests(env nestsmith::env)
 nestsmith_tests(transforms nestsmith::transforms)
+nestsmith_tests(examples nestsmith::all)
 
 nestsmith_tests(cli nestsmith::all nlohmann_json::nlohmann_json)
 add_dependencies(cli_tests nestsmith)

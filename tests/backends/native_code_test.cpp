@@ -18,12 +18,7 @@ class NativeCode : public NativeTest {
     return NativeKernel(kernel, {.isa = isa}).assembly();
   }
 
-  // The instructions of the first loop to end.
-  static std::string first_loop(const std::string& assembly) {
-    const size_t branch = assembly.find("  jl 0x");
-    const size_t head = assembly.find('\n' + assembly.substr(branch + 7, 4));
-    return assembly.substr(head, branch - head);
-  }
+  static std::string first_loop(const std::string& assembly) { return loops_in(assembly).at(0); }
 
   static Kernel without(const Kernel& kernel, Stage stage) {
     return without_stages(kernel, 1U << static_cast<unsigned>(stage));

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 #include <nestsmith/ir/text/parse.h>
 
+#include "support/assembly.h"
 #include "support/marks.h"
 #include "support/native.h"
 
@@ -46,12 +47,6 @@ class NativeTest : public testing::Test {
         text.replace(at, std::strlen(word), name);
     }
     return text;
-  }
-
-  static int count_of(std::string_view part, std::string_view text) {
-    int count = 0;
-    for (size_t at = text.find(part); at != std::string_view::npos; at = text.find(part, at + 1)) ++count;
-    return count;
   }
 };
 
