@@ -38,7 +38,7 @@ TEST_F(NativeCode, VectorLoopsUseVectorInstructions) {
                                    {Type::I32, "B[i] = A[i] % B[i]", "vdivpd"},
                                    {Type::I64, "B[i] = A[i] / 10", "vpmuludq"},
                                    {Type::U8, "B[i] = A[i] + 1", "vpmovzxbd"},
-                                   {Type::I16, "B[i] = A[2 * i]", "vpermps"},
+                                   {Type::I32, "B[i] = A[2 * i]", "vpermps"},
                                    {Type::U8, "B[i] = A[B[i]]", "vgatherdps"},
                                    {Type::F64, "B[i] = A[7 * i]", "vgatherdpd"},
                                    {Type::F32, "B[i] = f32(i32(A[i]))", "vcvttps2dq"},
@@ -82,6 +82,15 @@ TEST_F(NativeCode, ARegisterTileTouchesMemoryOnlyForItsOperands) {
     EXPECT_EQ(count_of("vfmadd231ps", loop), 2 * vectors) << loop;
     EXPECT_EQ(count_of("[", loop), 2 + vectors) << loop;
     EXPECT_EQ(count_of("\n", loop), 2 * vectors + 2 + vectors + 4) << loop;
+  }
+}
+
+TEST_F(NativeCode, ARecurrenceDoesNotReadBackWhatItStored) {
+  for (const std::string_view store : {"A[i] = A[i - 1] * A[i]", "A[0] *= A[i]"}) {
+    const Kernel kernel =
+        parse_kernel(fmt::format("kernel k(N = 99) {{ inout A: f32[N]; for i in 1..N {{ {} }} }}", store));
+    EXPECT_EQ(count_of("[", first_loop(assembly(kernel))), 2) << store;
+    EXPECT_EQ(count_of("[", first_loop(assembly(without(kernel, Stage::TmpPromotion)))), 3) << store;
   }
 }
 

@@ -63,6 +63,34 @@ TEST_F(NativeLoops, CollidingUpdatesKeepLaneOrder) {
   }
 }
 
+// Lanes take their turns in straight-line code only where that runs often.
+TEST_F(NativeLoops, HotLoopsWhoseLanesTakeTurns) {
+  expect_right_for_every_type(R"(fn odd(n: i64) -> bool = n <= 0 ? false : !odd(n - 1)
+    kernel k(N = 21) { in P: i32[N]; in A: TYPE[N]; inout H: TYPE[5]; inout S: TYPE[3]; out T: TYPE[N, 40]; out Q: i64[N]
+    for j in 0..40 { for i in 0..N {
+      H[P[i] % 5] -= A[i]; S[0] += A[i]; S[1] max= A[i]; S[2] = A[i]
+      T[i, j] = odd(i) ? A[i] : 1; Q[i] = (j << 40) / i64(P[i])
+    } } })");
+}
+
+TEST_F(NativeLoops, RecurrencesThroughMemory) {
+  for (const std::string_view body :
+       {"A[j, i] = A[j, i - 1] * 3 + 1", "A[j, i] += A[j, i - 1]; B[i] = A[j, i] - A[j, i - 1]",
+        "A[j, N - 1 - i] -= A[j, N - i]", "A[j, 5] += A[j, i]",
+        "B[i] = A[j, 5]; A[j, 5] = A[j, i] + 1; B[0] += A[j, 5]", "A[j, i / 2] += A[j, (i - 1) / 2]",
+        "A[j, i] = A[j, i - 1] + 1; A[j, 7] = 2", "if i % 3 == 0 { A[j, i] = A[j, i - 1] }",
+        "let m = i % 2; A[m, i] = A[m, i - 1] + 1", "A[j, i - 1] = i > 1 ? A[j, i - 2] + 1 : 4",
+        "tmp T: TYPE[N]; T[i - 1] = B[i]; T[i] = T[i - 1]; B[i] = T[i] + 1"}) {
+    for (const Type type : {Type::U8, Type::I32, Type::I64, Type::F32}) {
+      const std::string text = fmt::format(
+          "kernel k(N = 30) {{ inout A: TYPE[3, N]; inout B: TYPE[N]\n"
+          "  for j in 0..3 {{ for i in 1..N {{ {} }} }} }}",
+          body);
+      ASSERT_EQ(native_mismatch(parse_kernel(for_type(text, type))), "");
+    }
+  }
+}
+
 TEST_F(NativeLoops, IntegerReductions) {
   for (const Type type : {Type::U8, Type::I32, Type::I64}) {
     expect_right_at_every_width(

@@ -70,6 +70,8 @@ std::optional<Value> Lowering::load_nearby(const Place& place) {
   const auto stride = static_cast<int>(place.affine.stride);
   if (stride != 1 && live_.mask != no_reg) return std::nullopt;
   const LaneSet lower = live_in_part(type, 0);
+  if (selector_.can_load_spaced(element, lower, stride))
+    return Value::lanes(type, selector_.load_spaced(element, address_of(place), stride));
   if (!selector_.can_move(element, {std::min(capacity, Stretch{stride, lower.count}.cells()), lower.mask})) {
     return std::nullopt;
   }
@@ -163,6 +165,7 @@ void Lowering::lower_store(const Store& store) {
   const Value value = lower(store.value);
   if (accumulate(store, value)) return;
   const Place place = locate(store.buffer, store.indices, true);
+  if (store_and_carry(store, place, value)) return;
   const bool lanes_collide = plan_ != nullptr && (place.scattered || place.affine.stride == 0);
   if (!lanes_collide || (!store.update && (place.scattered || value.uniform())))
     return update(place, store.update, value);
@@ -172,14 +175,21 @@ void Lowering::lower_store(const Store& store) {
   update(place, store.update, values_.reduce(*combiner, only_live(value, identity(*combiner, value.type))));
 }
 
+Value Lowering::updated(Op op, const Value& cell, const Value& value) {
+  return operate(op, op == Op::Min || op == Op::Max ? std::array{value, cell} : std::array{cell, value});
+}
+
 void Lowering::update(const Place& place, std::optional<Op> op, const Value& value) {
-  if (!op) return store_to(place, value);
-  const Value cell = load_from(place);
-  store_to(place,
-           operate(*op, op == Op::Min || op == Op::Max ? std::array{value, cell} : std::array{cell, value}));
+  store_to(place, op ? updated(*op, load_from(place), value) : value);
 }
 
 void Lowering::update_in_turn(const Place& place, std::optional<Op> op, const Value& value) {
+  if (op && place.uniform() && !is_narrow(place.element()) && unrolls_turns()) {
+    Value cell = load_from(place);
+    for_each_lane({&value, 1}, std::nullopt,
+                  [&](std::span<const Value> lane) { return cell = updated(*op, cell, lane[0]); });
+    return store_to(place, cell);
+  }
   for_each_cell(place, value, std::nullopt, [&](const Place& cell, const Value& scalar) {
     builder_.will_store(place.storage->id);
     update(cell, op, scalar);

@@ -29,7 +29,10 @@ Value Lowering::lower(const Expr& expr) {
   return std::visit(
       Overloaded{[&](const Const& literal) { return values_.constant(expr.type(), literal.value); },
                  [&](const Var& var) { return lower_variable(var.name); },
-                 [&](const Load& read) { return load_from(locate(read.buffer, read.indices, false)); },
+                 [&](const Load& read) {
+                   const std::optional<Value> carried = carried_value(read.buffer, read.indices);
+                   return carried ? *carried : load_from(locate(read.buffer, read.indices, false));
+                 },
                  [&](const Apply& apply) { return lower_operation(expr, apply); },
                  [&](const Call& call) { return lower_call(expr, call); },
                  [&](const Linear& sum) { return lower_sum(expr, sum); }},

@@ -85,6 +85,14 @@ class Lowering {
     Value lanes;
   };
 
+  // What a store left in its cell, kept in a variable for the loads that would read it back.
+  struct CarriedCell {
+    const Store* store;
+    Exprs indices;  // of those loads
+    Reg variable;
+    Reg from_last_iteration = no_reg;  // unless the cell is the same in every iteration
+  };
+
   // The function whose body is being lowered, inlined or not.
   struct Invocation {
     const Function* function = nullptr;
@@ -111,6 +119,7 @@ class Lowering {
   void lower_if(const If& branch);
   void lower_loop(const Loop& loop);
   void lower_iterations(const Loop& loop, const Value& lo, const Value& hi);
+  void lower_iteration(const Loop& loop, const Value& index);
   [[nodiscard]] int32_t input_offset(size_t input) const;
   int64_t reserve(int64_t bytes);
   void declare(const Buffer& buffer, int64_t offset, bool borrowed);
@@ -119,10 +128,18 @@ class Lowering {
                     const std::function<void(const Value&)>& body);
   [[nodiscard]] bool runs_at_least_once(const Loop& loop, const Value& trips) const;
   [[nodiscard]] float estimated_trips(const Loop& loop, const Value& trips) const;
+  // Does code here, in a further loop of that many trips, run often enough to repay more work on it?
+  [[nodiscard]] bool is_hot(float trips = 1) const { return builder_.frequency() * trips >= 32; }
   void spend_budget(const Value& amount);
   void open_if(Cond cond, const Value& a, const Value& b, float probability);
   uint32_t add_site(FaultSite site);
   void check(Cond fails, Reg a, Reg b, const FaultSite& site);
+
+  // carried_cells.cpp
+  void lower_scalar_loop(const Loop& loop, const Value& lo, const Value& hi);
+  [[nodiscard]] std::optional<Exprs> cell_to_carry(const Store& store, const Loop& loop) const;
+  std::optional<Value> carried_value(Name buffer, const Exprs& indices);
+  bool store_and_carry(const Store& store, const Place& place, const Value& value);
 
   // threaded_loops.cpp
   void lower_threaded_loop(const Loop& loop, const Value& lo, const Value& hi);
@@ -147,8 +164,12 @@ class Lowering {
   // for them.
   Value for_each_lane(std::span<const Value> inputs, std::optional<Type> result,
                       const std::function<Value(std::span<const Value>)>& body);
-  void put_lanes(int32_t offset, const Value& value);
-  Value get_lanes(int32_t offset, Type type);
+  // Lanes that take turns wait in numbered slots of the workspace.
+  Address lane_slot(size_t slot, Type type, const Value& lane);
+  Value in_lane(const Value& input, size_t slot, const Value& lane);
+  void put_lanes(size_t slot, const Value& value);
+  Value get_lanes(size_t slot, Type type);
+  [[nodiscard]] bool unrolls_turns() const { return live_.mask == no_reg && is_hot(); }
 
   // expressions.cpp
   Value lower(const Expr& expr);
@@ -185,6 +206,7 @@ class Lowering {
   Address gather_address(const Place& place, const Value& indices, int part);
   Value gather_indices(const Place& place);
   void lower_store(const Store& store);
+  Value updated(Op op, const Value& cell, const Value& value);
   void update(const Place& place, std::optional<Op> op, const Value& value);
   void store_to(const Place& place, const Value& value);
   bool store_nearby(const Place& place, const Value& lanes);
@@ -206,6 +228,7 @@ class Lowering {
   int64_t workspace_top_;
   const Stmt* stmt_ = nullptr;
   CountedLoop* loop_ = nullptr;
+  std::vector<CarriedCell> carried_;
   Invocation invocation_;
   Reg call_depth_ = no_reg;  // set in a function that is not inlined
 

@@ -179,18 +179,19 @@ void Lowering::lower_loop(const Loop& loop) {
 // There is one at least.
 void Lowering::lower_iterations(const Loop& loop, const Value& lo, const Value& hi) {
   const Value trips = values_.add_scaled(hi, lo, -1);
-  const auto iteration = [&](const Value& index) {
-    names_[loop.var].value = index;
-    lower_block(loop.body, scope_.inside(loop));
-  };
   std::optional<VectorPlan> plan;
   if (trips.is_integer_constant() && trips.constant == 1) {
-    iteration(lo);
+    lower_iteration(loop, lo);
   } else if (loop.marks.vector > 1 && plan_ == nullptr && plan.emplace(loop, scope_).feasible()) {
     lower_vector_loop(loop, *plan, lo, hi);
   } else {
-    counted_loop(loop, lo, hi, 1, estimated_trips(loop, trips), iteration);
+    lower_scalar_loop(loop, lo, hi);
   }
+}
+
+void Lowering::lower_iteration(const Loop& loop, const Value& index) {
+  names_[loop.var].value = index;
+  lower_block(loop.body, scope_.inside(loop));
 }
 
 bool Lowering::runs_at_least_once(const Loop& loop, const Value& trips) const {

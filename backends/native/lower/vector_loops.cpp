@@ -130,62 +130,75 @@ Value Lowering::uniform_when_live(Type type, const std::function<Value()>& compu
   return result;
 }
 
-void Lowering::put_lanes(int32_t offset, const Value& value) {
-  const Value lanes = values_.in_lanes(values_.cast(value, stored_as(value.type)));
-  for (int part = 0; part < values_.parts_of(lanes.type); ++part) {
-    selector_.store(lanes.type, workspace_cell(offset + part * selector_.vector_bytes()), lanes.part(part),
-                    {selector_.lanes_of(lanes.type)});
+Address Lowering::lane_slot(size_t slot, Type type, const Value& lane) {
+  const auto size = static_cast<uint8_t>(bytes_of(stored_as(type)));
+  Address address = workspace_cell(shared_.lane_cells + slot * lane_cell_bytes);
+  if (lane.is_integer_constant()) {
+    address.disp += static_cast<int32_t>(lane.constant * size);
+  } else {
+    address.index = values_.in_register(lane);
+    address.scale = size;
   }
+  return address;
 }
 
-Value Lowering::get_lanes(int32_t offset, Type type) {
+Value Lowering::in_lane(const Value& input, size_t slot, const Value& lane) {
+  if (input.uniform()) return input;
+  if (!input.in_vectors()) return values_.add_scaled(input.with_stride(0), lane, input.stride);
+  const Type type = input.form == Form::NarrowLanes ? Type::I32 : input.type;
+  return values_.cast(Value::scalar(type, selector_.load(stored_as(type), lane_slot(slot, type, lane))),
+                      input.type);
+}
+
+void Lowering::put_lanes(size_t slot, const Value& value) {
+  const Type type = value.form == Form::NarrowLanes ? Type::I32 : stored_as(value.type);
+  const Value lanes = values_.in_lanes(values_.cast(value, type));
+  const int capacity = selector_.lanes_of(type);
+  for (int part = 0; part < values_.parts_of(type); ++part)
+    selector_.store(type, lane_slot(slot, type, Value::integer(part * capacity)), lanes.part(part),
+                    {capacity});
+}
+
+Value Lowering::get_lanes(size_t slot, Type type) {
   if (type == Type::Bool) {
     const Value zero = values_.constant(Type::I32, {});
-    return values_.apply(Op::Gt, get_lanes(offset, Type::I32), zero);
+    return values_.apply(Op::Gt, get_lanes(slot, Type::I32), zero);
   }
+  const int capacity = selector_.lanes_of(type);
   return values_.by_parts(type, [&](int part) {
-    return selector_.load(type, workspace_cell(offset + part * selector_.vector_bytes()),
-                          {selector_.lanes_of(type)});
+    return selector_.load(type, lane_slot(slot, type, Value::integer(part * capacity)), {capacity});
   });
 }
 
+// The results have slot 0, and the inputs those after it.
 Value Lowering::for_each_lane(std::span<const Value> inputs, std::optional<Type> result,
                               const std::function<Value(std::span<const Value>)>& body) {
-  // The results have slot 0.
-  const auto slot = [&](size_t index) {
-    return shared_.lane_cells + static_cast<int32_t>(index) * lane_cell_bytes;
-  };
   for (size_t i = 0; i < inputs.size(); ++i) {
-    if (inputs[i].in_vectors()) put_lanes(slot(i + 1), inputs[i]);
+    if (inputs[i].in_vectors()) put_lanes(i + 1, inputs[i]);
   }
-  when_any_live([&] {
-    const Reg waiting =
-        builder_.variable_from(live_.mask != no_reg ? selector_.mask_bits(live_.mask)
-                                                    : selector_.integer({Type::I32}, (1 << live_.count) - 1));
-    builder_.open_loop(static_cast<float>(live_.count));
-    const Reg bits = builder_.read(waiting);
-    const Value lane = values_.cast(Value::scalar(Type::I32, selector_.lowest_bit(bits)), Type::I64);
-    builder_.assign(waiting, selector_.without_lowest_bit(bits));
-    const auto cell = [&](size_t index, Type type) {
-      return Address{.index = lane.lo, .scale = static_cast<uint8_t>(bytes_of(type)), .disp = slot(index)};
-    };
-
-    std::vector<Value> scalars(inputs.begin(), inputs.end());
-    for (size_t i = 0; i < scalars.size(); ++i) {
-      Value& input = scalars[i];
-      if (input.in_vectors()) {
-        input = Value::scalar(input.type,
-                              selector_.load(stored_as(input.type), cell(i + 1, stored_as(input.type))));
-      } else if (!input.uniform()) {
-        input = values_.add_scaled(input.with_stride(0), lane, input.stride);
-      }
-    }
+  std::vector<Value> scalars(inputs.size());
+  const auto take_turn = [&](const Value& lane) {
+    for (size_t i = 0; i < inputs.size(); ++i) scalars[i] = in_lane(inputs[i], i + 1, lane);
     const Override alone(live_, {});
     const Value value = body(scalars);
-    if (result) selector_.store(stored_as(*result), cell(0, stored_as(*result)), values_.in_register(value));
-    builder_.close_loop(selector_.test(Kind::Branch, Cond::Ne, Type::I32, waiting, no_reg));
-  });
-  return result ? get_lanes(slot(0), *result) : Value();
+    if (result) selector_.store(stored_as(*result), lane_slot(0, *result, lane), values_.in_register(value));
+  };
+  if (unrolls_turns()) {
+    for (int lane = 0; lane < live_.count; ++lane) take_turn(Value::integer(lane));
+  } else {
+    when_any_live([&] {
+      const Reg waiting = builder_.variable_from(
+          live_.mask != no_reg ? selector_.mask_bits(live_.mask)
+                               : selector_.integer({Type::I32}, (1 << live_.count) - 1));
+      builder_.open_loop(static_cast<float>(live_.count));
+      const Reg bits = builder_.read(waiting);
+      const Value lane = values_.cast(Value::scalar(Type::I32, selector_.lowest_bit(bits)), Type::I64);
+      builder_.assign(waiting, selector_.without_lowest_bit(bits));
+      take_turn(lane);
+      builder_.close_loop(selector_.test(Kind::Branch, Cond::Ne, Type::I32, waiting, no_reg));
+    });
+  }
+  return result ? get_lanes(0, *result) : Value();
 }
 
 }  // namespace nestsmith::native

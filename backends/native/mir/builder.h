@@ -58,6 +58,8 @@ class Builder {
   void close_loop(const Inst& repeat);
 
   [[nodiscard]] uint32_t depth() const { return static_cast<uint32_t>(open_loops_.size()); }
+  // How often the current block is expected to run.
+  [[nodiscard]] float frequency() const { return function_.blocks.back().frequency; }
   // The depth of the loop in which the register changes.
   [[nodiscard]] uint32_t depth_of(Reg reg) const { return origins_[reg].depth; }
   [[nodiscard]] RegType type_of(Reg reg) const { return function_.regs[reg]; }
@@ -109,7 +111,6 @@ class Builder {
   uint32_t open_block(float frequency);
   void open_region();
   void close_region(uint32_t outer);
-  [[nodiscard]] float frequency() const { return function_.blocks.back().frequency; }
 
   MachineFunction function_;
   bool sharing_;

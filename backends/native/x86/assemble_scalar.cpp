@@ -150,10 +150,12 @@ void Assembler::emit_integer(Opcode opcode) {
     case Opcode::AddScaled: return lea(def, memory());
     case Opcode::MultiplyHigh: mov(reg(Xbyak::Operand::RDX), a); return mulx(def, def, b);
     case Opcode::DivideTruncating:
+    case Opcode::Remainder:
       mov(reg(Xbyak::Operand::RAX), a);
       inst_->bytes == 8 ? cqo() : cdq();
       idiv(b);
-      return copy(RegType::Integer, regs_->def, Xbyak::Operand::RAX);
+      return copy(RegType::Integer, regs_->def,
+                  opcode == Opcode::Remainder ? Xbyak::Operand::RDX : Xbyak::Operand::RAX);
     default: return emit_conditional(opcode);
   }
 }

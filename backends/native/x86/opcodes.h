@@ -40,7 +40,7 @@ enum class Opcode : uint8_t {
 
   // On general registers of `bytes` bytes. A missing second source is `imm`.
   Add, Sub, Mul, And, Or, Xor, ShiftLeft, ShiftRight, ShiftRightUnsigned, Negate,
-  MultiplyHigh, DivideTruncating, SignExtend, LowestBit, ClearLowestBit, AddScaled,
+  MultiplyHigh, DivideTruncating, Remainder, SignExtend, LowestBit, ClearLowestBit, AddScaled,
   SetIf,   // 1 if the condition holds, else 0
   MoveIf,  // uses[2] if the condition holds, else uses[3]
 

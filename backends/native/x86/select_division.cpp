@@ -9,8 +9,9 @@ Reg Selector::divide(Op op, Shape shape, Reg a, Reg b, bool non_negative) {
     return op == Op::Div ? quotient : apply(Op::Sub, shape, a, apply(Op::Mul, shape, quotient, b));
   };
   const std::optional<int64_t> divisor = constant_in(b);
+  if (!divisor && !shape.vector) return divide_scalars(op, shape, a, b);
   if (!divisor) {
-    const Reg result = finish(shape.vector ? quotient_of_lanes(a, b) : quotient_of_scalars(shape, a, b));
+    const Reg result = finish(quotient_of_lanes(a, b));
     return select(shape, compare(Op::Eq, shape, b, integer(shape, 0)), b, result);
   }
   if (*divisor == 0) return b;
@@ -70,20 +71,22 @@ Reg Selector::multiply_high(Shape shape, Reg a, uint64_t b) {
   return sum(product(a_high, b >> 32U), carries);
 }
 
-// The processor traps on divisors of 0 and -1, which give a * b here.
-Reg Selector::quotient_of_scalars(Shape shape, Reg a, Reg b) {
+// The processor traps on divisors of 0 and -1. They divide as 1 here, and their quotient is a * b.
+Reg Selector::divide_scalars(Op op, Shape shape, Reg a, Reg b) {
   const Reg next = by_constant(Op::Add, shape, b, 1);
   const Reg traps = builder_.value(test(Kind::Pure, Cond::Below, shape.type, next, integer(shape, 2)));
   const Reg divisor = select(shape, traps, integer(shape, 1), b);
-  Inst division = make(Opcode::DivideTruncating, shape, a, divisor);
+  Inst division = make(op == Op::Div ? Opcode::DivideTruncating : Opcode::Remainder, shape, a, divisor);
   division.clobbers = ClobbersRaxRdx;
   const Reg truncated = builder_.value(division);
-  const Reg rest = apply(Op::Sub, shape, a, apply(Op::Mul, shape, truncated, divisor));
+  const Reg rest =
+      op == Op::Div ? apply(Op::Sub, shape, a, apply(Op::Mul, shape, truncated, divisor)) : truncated;
   const Reg signs_differ =
-      by_constant(Op::Shr, shape, apply(Op::BitXor, shape, rest, divisor), shape.bits() - 1);
-  const Reg adjustment = select(shape, compare(Op::Eq, shape, rest, integer(shape, 0)), rest, signs_differ);
-  const Reg floored = apply(Op::Add, shape, truncated, adjustment);
-  return select(shape, traps, apply(Op::Mul, shape, a, b), floored);
+      by_constant(Op::Shr, shape, apply(Op::BitXor, shape, a, divisor), shape.bits() - 1);
+  const Reg correction = op == Op::Div ? signs_differ : apply(Op::BitAnd, shape, signs_differ, divisor);
+  const Reg exact = compare(Op::Eq, shape, rest, integer(shape, 0));
+  const Reg floored = select(shape, exact, truncated, apply(Op::Add, shape, truncated, correction));
+  return op == Op::Div ? select(shape, traps, apply(Op::Mul, shape, a, b), floored) : floored;
 }
 
 // In doubles, which are precise enough that no quotient of i32s rounds to a whole number that it is not.

@@ -119,6 +119,35 @@ void Selector::store(Type element, const Address& address, Reg value, LaneSet la
   builder_.store(inst, address);
 }
 
+bool Selector::can_load_spaced(Type element, LaneSet lanes, int stride) const {
+  return !wide_ && is_narrow(element) && lanes.mask == no_reg && lanes.count == 8 && stride > 1 &&
+         (3 * stride + 1) * bytes_of(element) <= 16;
+}
+
+// Each half of a vector gets the bytes around its four cells, and shuffles them into place. The second load
+// ends with the last cell.
+Reg Selector::load_spaced(Type element, Address address, int stride) {
+  const int size = bytes_of(element);
+  const auto cells = static_cast<int>(std::bit_ceil(3U * stride + 1));
+  const int second = 7 * stride + 1 - cells;
+  const Reg lower = builder_.load(move_lanes(element, {cells}), address);
+  address.disp += second * size;
+  const Reg both = join_halves(lower, builder_.load(move_lanes(element, {cells}), address));
+
+  // A signed cell goes to the top of its lane, and is shifted down.
+  const int spare = element == Type::I8 || element == Type::I16 ? 4 - size : 0;
+  std::array<uint8_t, sizeof(LaneTable)> order{};
+  constexpr uint8_t zero = 0x80;
+  order.fill(zero);
+  for (int byte = 0; byte < 8 * size; ++byte) {
+    const int lane = byte / size;
+    const int cell = lane * stride - (lane < 4 ? 0 : second);
+    order[4 * lane + spare + byte % size] = static_cast<uint8_t>(cell * size + byte % size);
+  }
+  const Reg placed = emit(Opcode::vpshufb, word_lanes, both, table(std::bit_cast<LaneTable>(order)));
+  return spare == 0 ? placed : by_constant(Op::Shr, word_lanes, placed, 8 * spare);
+}
+
 Reg Selector::gather(Type type, const Address& address, Reg mask) {
   Inst inst = make(Opcode::Gather, {type, true}, no_reg, no_reg, mask);
   inst.clobbers = ClobbersGatherRegs;

@@ -83,6 +83,9 @@ class Selector {
   [[nodiscard]] bool can_move(Type element, LaneSet lanes) const;
   Reg load(Type element, const Address& address, LaneSet lanes);
   void store(Type element, const Address& address, Reg value, LaneSet lanes);
+  // Narrow cells that are `stride` apart, if there is a better way than to widen all those in between.
+  [[nodiscard]] bool can_load_spaced(Type element, LaneSet lanes, int stride) const;
+  Reg load_spaced(Type element, Address address, int stride);
   // The index of the address is a vector of i32. Narrow types have neither.
   Reg gather(Type type, const Address& address, Reg mask);
   [[nodiscard]] bool can_scatter() const { return wide_; }
@@ -118,7 +121,7 @@ class Selector {
 
   Reg multiply_high(Shape shape, Reg a, uint64_t b);
   Reg quotient_by_magnitude(Shape shape, Reg a, uint64_t divisor, bool non_negative);
-  Reg quotient_of_scalars(Shape shape, Reg a, Reg b);
+  Reg divide_scalars(Op op, Shape shape, Reg a, Reg b);
   Reg quotient_of_lanes(Reg a, Reg b);
 
   Reg conversion(Opcode opcode, Shape from, Type to, Reg value);
