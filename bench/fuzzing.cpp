@@ -15,8 +15,8 @@ void validate(benchmark::State& state, fuzz::CasePlan plan) {
   fuzz::Cases cases(std::move(plan));
   uint64_t index = 0;
   double applied = 0;
-  const fuzz::Cases::Tally tally = [&](uint64_t, std::span<const StepCount> counts) {
-    for (const StepCount& count : counts) applied += static_cast<double>(count.applied);
+  const fuzz::Cases::Tally tally = [&](const fuzz::CaseRecord& record) {
+    for (const StepCount& count : record.steps) applied += static_cast<double>(count.applied);
   };
   for ([[maybe_unused]] auto _ : state) {
     if (cases.screen(index++, tally) == fuzz::Outcome::Failed) {

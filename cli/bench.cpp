@@ -1,6 +1,5 @@
 // `nestsmith bench`: how long a kernel's native code takes.
 
-#include <nestsmith/backends/thread_pool.h>
 #include <nestsmith/env/measure.h>
 #include <nestsmith/ir/text/print.h>
 
@@ -45,8 +44,7 @@ class BenchCommand final : public KernelCommand {
 
  private:
   void declare_own(Options& options) override {
-    options.number("--threads", "T", native_.threads, "The most threads for parallel loops (default: 1)", 1,
-                   most_threads);
+    declare_threads(options, native_.threads);
     options.duration("--time", seconds_,
                      "Sample for this long (default: 200ms, or up to 5s for ten samples)");
     declare_isa(options, native_.isa);

@@ -48,6 +48,7 @@ std::unique_ptr<Command> generate_command();
 std::unique_ptr<Command> replay_command();
 std::unique_ptr<Command> show_command();
 std::unique_ptr<Command> run_command();
+std::unique_ptr<Command> check_command();
 std::unique_ptr<Command> bench_command();
 std::unique_ptr<Command> list_command();
 

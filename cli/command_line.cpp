@@ -21,7 +21,7 @@ constexpr const char* closing_help =
     "  nestsmith fuzz --time 10s\n"
     "  nestsmith show matmul -e 'split i by 4'\n"
     "  nestsmith run --help\n\n"
-    "Exit codes: 0 fine, 1 a finding, 2 bad input or usage, 3 a refused step.";
+    "Exit codes: 0 fine, 1 a finding or kernels that differ, 2 bad input or usage, 3 a refused step.";
 
 void add_option(CLI::App& app, const Option& option) {
   const bool positional = !option.names.starts_with('-');

@@ -5,9 +5,10 @@
 #include <nestsmith/fuzz/process.h>
 
 #include <csignal>
+#include <nlohmann/json.hpp>
 
+#include "campaign_summary.h"
 #include "command.h"
-#include "finding_json.h"
 #include "kernel_options.h"
 #include "status_line.h"
 
@@ -32,72 +33,14 @@ void request_stop(int signal) {
   std::signal(signal, SIG_DFL);
 }
 
-double per(uint64_t count, double base) { return base > 0 ? static_cast<double>(count) / base : 0; }
-
-std::string counted(uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
-std::string digest_text(const CampaignReport& report) { return fmt::format("{:016x}", report.digest); }
-
-std::string progress_text(const CampaignReport& report) {
-  return fmt::format("{:.0f} s  {}  {:.0f}/s  {} steps applied  {}", report.seconds,
-                     counted(report.cases, "case"), per(report.cases, report.seconds),
-                     report.all_steps().applied, counted(report.findings.size(), "finding"));
-}
-
-std::string summary_text(const CampaignReport& report, const StepList& steps) {
-  std::string text = fmt::format("{:24}{:>12}{:>12}\n", "step", "applied", "refused");
-  for (size_t kind = 0; kind < report.steps.size(); ++kind) {
-    text += fmt::format("{:24}{:12}{:12}\n", steps.kinds()[kind].info.name, report.steps[kind].applied,
-                        report.steps[kind].refused);
-  }
-  text +=
-      fmt::format("\n{} in {:.1f} s{}: {:.0f} per CPU-second, with {:.1f} applied steps each; digest {}\n",
-                  counted(report.cases, "case"), report.seconds, report.interrupted ? " (interrupted)" : "",
-                  per(report.cases, report.cpu_seconds),
-                  per(report.all_steps().applied, static_cast<double>(report.cases)), digest_text(report));
-  if (report.inconclusive != 0) {
-    text += fmt::format("{} could not be judged in full: rounding under `relaxed`, or too much added work.\n",
-                        counted(report.inconclusive, "case"));
-  }
-  for (const FindingGroup& group : report.findings) {
-    text += fmt::format("\n{}  seen in {}: nestsmith replay {}\n", group.finding.describe(),
-                        counted(group.count, "case"), group.folder.string());
-  }
-  return text + (report.findings.empty() ? "No findings.\n"
-                                         : "\n" + counted(report.findings.size(), "finding") + ".\n");
-}
-
-Json summary_json(const CampaignReport& report, const StepList& steps, uint64_t seed) {
-  Json counts = Json::object();
-  for (size_t kind = 0; kind < report.steps.size(); ++kind) {
-    counts[std::string(steps.kinds()[kind].info.name)] = {{"applied", report.steps[kind].applied},
-                                                          {"refused", report.steps[kind].refused}};
-  }
-  Json findings = Json::array();
-  for (const FindingGroup& group : report.findings) {
-    findings.push_back(finding_json(group.finding, group.folder));
-    findings.back()["count"] = group.count;
-  }
-  return {{"seed", seed},
-          {"cases", report.cases},
-          {"inconclusive", report.inconclusive},
-          {"interrupted", report.interrupted},
-          {"seconds", report.seconds},
-          {"cpu_seconds", report.cpu_seconds},
-          {"digest", digest_text(report)},
-          {"steps", counts},
-          {"findings", findings}};
-}
-
 class FuzzCommand final : public Command {
  public:
   [[nodiscard]] CommandInfo info() const override {
     return {"fuzz",
             "Apply random steps to kernels, and check the results in the interpreter and as native code",
             "nestsmith fuzz --time 60s\n"
-            "nestsmith fuzz matmul blur.nest --seed 7 --cases 10000 --jobs 2"};
+            "nestsmith fuzz matmul blur.nest --seed 7 --cases 10000 --jobs 2\n"
+            "nestsmith fuzz --audit --cases 20000"};
   }
 
   void declare(Options& options) override {
@@ -113,6 +56,12 @@ class FuzzCommand final : public Command {
     options.number("--max-steps", "N", plan_.max_steps,
                    fmt::format("The most steps in a sequence (default: {})", default_max_steps), 0,
                    most_steps);
+    options.number("--prove", "PERCENT", plan_.proof_percent,
+                   fmt::format("The share of cases whose fingerprints are compared too (default: {})",
+                               fuzz::default_proof_percent),
+                   0, 100);
+    options.flag("--audit", plan_.audit,
+                 "Force each illegal or unproven step, and report the needless refusals");
     options.choice("--target", target_names, target_, "Whose transforms to test");
     options.text("--out", "DIR", out_, "Where findings are saved (default: findings)");
     declare_kernel_options(options);

@@ -1,5 +1,6 @@
 #include "kernel_options.h"
 
+#include <nestsmith/fuzz/check.h>
 #include <nestsmith/fuzz/sampler.h>
 #include <nestsmith/ir/limits.h>
 #include <nestsmith/ir/text/parse.h>
@@ -64,18 +65,22 @@ void KernelOptions::declare(Options& options) {
                "Write the steps that were applied, as a script that replays");
 }
 
-LoadedKernel KernelOptions::load(const std::string& path_or_name) const {
-  if (max_steps_ && !random_seed_) throw Error("--max-steps needs --random-steps");
-  Source source = read_kernel_source(path_or_name);
-  const Kernel start = read(source);
-  note_unproven_marks(source, start);
-  History history = transformed(start);
-  if (!record_path_.empty()) write_file(record_path_, history.script());
-  return {std::move(source), std::move(history)};
+LoadedKernel KernelOptions::load_untransformed(const std::string& path_or_name) const {
+  const Source source = read_kernel_source(path_or_name);
+  return prepared(source, with_chosen_sizes(source, parse_kernel(source)));
 }
 
-Kernel KernelOptions::read(const Source& source) const {
-  const Kernel kernel = parse_kernel(source);
+LoadedKernel KernelOptions::load_beside(const Kernel& model, const std::string& path_or_name) const {
+  const Source source = read_kernel_source(path_or_name);
+  return transform(prepared(source, with_sizes_of(model, parse_kernel(source))));
+}
+
+LoadedKernel KernelOptions::prepared(Source source, const Kernel& kernel) const {
+  note_unproven_marks(source, kernel);
+  return {std::move(source), {relaxed_ ? kernel.relaxed() : kernel}};
+}
+
+Kernel KernelOptions::with_chosen_sizes(const Source& source, const Kernel& kernel) const {
   const BuiltinKernel* builtin = find_builtin_kernel(source.name);
   const bool is_builtin = builtin != nullptr && builtin->text == source.text;
   if (size_set_ == SizeSet::Real && !is_builtin) {
@@ -85,12 +90,12 @@ Kernel KernelOptions::read(const Source& source) const {
   std::vector<Size> sizes;
   if (is_builtin && size_set_.value_or(usual_sizes_) == SizeSet::Real) sizes = builtin->real_sizes();
   sizes.insert(sizes.end(), sizes_.begin(), sizes_.end());
-  const Kernel sized = kernel.with_sizes(sizes);
-  return relaxed_ ? sized.relaxed() : sized;
+  return kernel.with_sizes(sizes);
 }
 
-History KernelOptions::transformed(const Kernel& start) const {
-  History history{start};
+LoadedKernel KernelOptions::transform(LoadedKernel loaded) const {
+  if (max_steps_ && !random_seed_) throw Error("--max-steps needs --random-steps");
+  History& history = loaded.history;
   for (const Source& script : scripts_) {
     const ScriptResult result = run_script(history.kernel(), script);
     for (const std::string& note : result.notes) tell(note);
@@ -99,7 +104,8 @@ History KernelOptions::transformed(const Kernel& start) const {
   }
   if (random_seed_)
     extend(history, randomize(history.kernel(), *random_seed_, max_steps_.value_or(default_max_steps)));
-  return history;
+  if (!record_path_.empty()) write_file(record_path_, history.script());
+  return loaded;
 }
 
 }  // namespace nestsmith::cli

@@ -27,11 +27,20 @@ class KernelOptions {
   void declare(Options& options);
 
   // Prints notes on standard error, and throws Stop if a step is refused.
-  [[nodiscard]] LoadedKernel load(const std::string& path_or_name) const;
+  [[nodiscard]] LoadedKernel load(const std::string& path_or_name) const {
+    return transform(load_untransformed(path_or_name));
+  }
+  // Its two halves.
+  [[nodiscard]] LoadedKernel load_untransformed(const std::string& path_or_name) const;
+  [[nodiscard]] LoadedKernel transform(LoadedKernel loaded) const;
+  // As load(), but with the model's value for each size that they share.
+  [[nodiscard]] LoadedKernel load_beside(const Kernel& model, const std::string& path_or_name) const;
+
+  [[nodiscard]] bool has_steps() const { return !scripts_.empty() || random_seed_.has_value(); }
 
  private:
-  [[nodiscard]] Kernel read(const Source& source) const;
-  [[nodiscard]] History transformed(const Kernel& start) const;
+  [[nodiscard]] Kernel with_chosen_sizes(const Source& source, const Kernel& kernel) const;
+  [[nodiscard]] LoadedKernel prepared(Source source, const Kernel& kernel) const;
 
   SizeSet usual_sizes_;
   std::optional<SizeSet> size_set_;

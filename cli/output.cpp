@@ -1,6 +1,7 @@
 #include "output.h"
 
 #include <fcntl.h>
+#include <fmt/core.h>
 #include <nestsmith/ir/error.h>
 #include <unistd.h>
 
@@ -31,6 +32,10 @@ void print(std::string_view text) {
 void print_json(const Json& value) {
   // Paths and messages need not be UTF-8.
   print(value.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n');
+}
+
+std::string counted(uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 void tell(std::string_view message) noexcept {

@@ -43,6 +43,7 @@ class RunCommand final : public KernelCommand {
     options.choice("--backend", backend_names, backend_,
                    "What runs it (default: reference, the interpreter)");
     declare_isa(options, run_options_.isa);
+    declare_threads(options, run_options_.threads);
     inputs_.declare(options);
   }
 

@@ -1,5 +1,6 @@
 #include "run_options.h"
 
+#include <nestsmith/backends/thread_pool.h>
 #include <nestsmith/ir/run/inputs.h>
 
 namespace nestsmith::cli {
@@ -14,6 +15,11 @@ Arguments InputOptions::arguments_for(const Kernel& kernel) const {
   Arguments arguments = seeded_arguments(kernel, seed_);
   read_inputs(kernel, sources_, arguments);
   return arguments;
+}
+
+void declare_threads(Options& options, int& threads) {
+  options.number("--threads", "T", threads, "The most threads for parallel loops (default: 1)", 1,
+                 most_threads);
 }
 
 void declare_isa(Options& options, std::optional<Isa>& isa) {

@@ -13,12 +13,15 @@ class InputOptions {
   void declare(Options& options);
   // Give it the kernel before any steps, so that they cannot change what a seed means.
   [[nodiscard]] Arguments arguments_for(const Kernel& kernel) const;
+  [[nodiscard]] uint64_t seed() const { return seed_; }
+  [[nodiscard]] bool has_sources() const { return !sources_.empty(); }
 
  private:
   std::vector<std::string> sources_;
   uint64_t seed_ = 1;
 };
 
+void declare_threads(Options& options, int& threads);
 void declare_isa(Options& options, std::optional<Isa>& isa);
 
 }  // namespace nestsmith::cli

@@ -41,6 +41,7 @@ class Supervisor {
     }
     workers_.clear();
     CampaignReport result = report();
+    if (cases_.plan().audit) result.audit = audit();
     result.cpu_seconds = cpu_seconds_used() - cpu_before;
     return result;
   }
@@ -100,13 +101,45 @@ class Supervisor {
     const Scoreboard::Totals& totals = board_.totals[0];
     CampaignReport result{.cases = totals.cases,
                           .inconclusive = totals.inconclusive,
+                          .fingerprinted = totals.fingerprinted,
+                          .proved = totals.proved,
                           .digest = totals.digest,
                           .seconds = elapsed(),
                           .interrupted = interrupted_at_.has_value(),
                           .findings = store_.groups()};
     for (const Scoreboard::StepTotals& step : board_.steps.items())
-      result.steps.push_back({step.applied, step.refused});
+      result.steps.push_back({step.applied, step.refused, step.cases});
     return result;
+  }
+
+  // Workers pass on only the numbers of the cases with examples, so those are drawn again here.
+  AuditCount gather(const Scoreboard::AuditTotals& totals, size_t kind, bool affine,
+                    std::vector<AuditedRefusal>& examples) {
+    std::vector<uint64_t> words(totals.examples.begin(), totals.examples.end());
+    std::erase(words, 0);
+    std::ranges::sort(words, std::greater());
+    for (const uint64_t word : words) {
+      const uint64_t index = Example::index_of(word);
+      for (AuditedRefusal& audited : cases_.audit(index)) {
+        if (audited.kind != kind || audited.affine != affine || audited.need != Need::Needless ||
+            Example::pack(index, size_of(audited.kernel->body)) != word)
+          continue;
+        examples.push_back(std::move(audited));
+        break;
+      }
+    }
+    AuditCount count;
+    std::ranges::copy(totals.by_need, count.by_need.begin());
+    return count;
+  }
+
+  std::vector<StepAudit> audit() {
+    std::vector<StepAudit> steps(board_.steps.items().size());
+    for (size_t kind = 0; kind < steps.size(); ++kind) {
+      steps[kind].affine = gather(board_.steps[kind].affine, kind, true, steps[kind].examples);
+      steps[kind].other = gather(board_.steps[kind].other, kind, false, steps[kind].examples);
+    }
+    return steps;
   }
 
   const CampaignOptions* options_;

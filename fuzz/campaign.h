@@ -10,11 +10,14 @@ struct CampaignReport {
   // Unless the run was interrupted, these are the cases from 0 up, whatever the number of jobs.
   uint64_t cases = 0;
   uint64_t inconclusive = 0;
+  uint64_t fingerprinted = 0;
+  uint64_t proved = 0;  // of those
   uint64_t digest = 0;
   double seconds = 0;
   double cpu_seconds = 0;  // only in the final report
   bool interrupted = false;
   std::vector<StepCount> steps;        // in the order of the step list
+  std::vector<StepAudit> audit;        // likewise; only in the final report, if the plan asks for it
   std::vector<FindingGroup> findings;  // in order of name
 
   [[nodiscard]] StepCount all_steps() const;

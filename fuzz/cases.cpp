@@ -9,6 +9,8 @@
 namespace nestsmith::fuzz {
 namespace {
 
+constexpr size_t inputs_after_unequal_fingerprints = 12;
+
 uint64_t digest_of(uint64_t index, const History& history) {
   uint64_t digest = hash_combine(index, history.start.hash());
   for (const Applied& step : history.steps) digest = hash_combine(digest, hash_text(step.text));
@@ -40,14 +42,56 @@ Cases::Cases(CasePlan plan) : plan_(std::move(plan)), sampler_(plan_.steps, plan
 Outcome Cases::screen(uint64_t index, const Tally& tally) {
   Subject& subject = subject_of(index);
   const Setup setup = subject.draw_setup(random_for(index, Stream::Setup));
-  const History history = sampler_.sample(setup.start, random_for(index, Stream::Steps));
+  CaseRecord record{index};
+  const History history =
+      sampler_.sample(setup.start, random_for(index, Stream::Steps),
+                      plan_.audit ? auditor(index, record.refusals) : Sampler::Listener());
   Outcome worst = Outcome::Passed;
-  for (const Reference* reference : subject.references_for(setup, keeps_sizes_free(history))) {
-    worst = std::max(worst, Oracle(history, plan_.steps, *reference, isa_of(index)).screen());
-    if (worst == Outcome::Failed) return worst;
-  }
-  tally(digest_of(index, history), sampler_.counts());
+  record.proof = validate(index, subject, setup, history, [&](const Reference& reference) {
+    worst = std::max(worst, Oracle(history, reference, isa_of(index)).screen());
+    return worst == Outcome::Failed;
+  });
+  record.digest = digest_of(index, history);
+  record.steps = sampler_.counts();
+  if (worst != Outcome::Failed) tally(record);
   return worst;
+}
+
+std::optional<Proof> Cases::validate(uint64_t index, Subject& subject, const Setup& setup,
+                                     const History& history,
+                                     const std::function<bool(const Reference&)>& fails) const {
+  const std::vector<const Reference*> references = subject.references_for(setup, keeps_sizes_free(history));
+  if (std::ranges::any_of(references, [&](const Reference* reference) { return fails(*reference); }))
+    return std::nullopt;
+  Random random = random_for(index, Stream::Proof);
+  if (!random.percent(plan_.proof_percent)) return std::nullopt;
+  const Reference& first = *references.front();
+  const Proof proof = Oracle(history, first, std::nullopt).proof();
+  // Either a step used algebra, or a `max` or a zero hides a difference on those inputs.
+  for (size_t trial = 0; proof == Proof::Unequal && trial < inputs_after_unequal_fingerprints; ++trial) {
+    const InputRecipe recipe{random.next(), searching_styles[trial % searching_styles.size()]};
+    const auto another = Reference::make(first.kernel(), recipe, Engine::Interpreter, interpreter_budget);
+    if (another && fails(*another)) break;
+  }
+  return proof;
+}
+
+Sampler::Listener Cases::auditor(uint64_t index, std::vector<AuditedRefusal>& refusals) const {
+  const Random random = random_for(index, Stream::Audit);
+  return {.on_refusal = [random, &refusals](const History& so_far, size_t kind, Step& step,
+                                            const Refusal& refusal) {
+    if (refusal.kind == Refusal::Kind::Unsupported) return;
+    const Kernel& kernel = so_far.kernel();
+    const Need need = audit_refusal(step, kernel, refusal, random.stream(refusals.size()));
+    refusals.push_back({kind, kernel, is_affine(kernel), step.text(), refusal, need});
+  }};
+}
+
+std::vector<AuditedRefusal> Cases::audit(uint64_t index) {
+  const Setup setup = subject_of(index).draw_setup(random_for(index, Stream::Setup));
+  std::vector<AuditedRefusal> refusals;
+  sampler_.sample(setup.start, random_for(index, Stream::Steps), auditor(index, refusals));
+  return refusals;
 }
 
 std::optional<Finding> Cases::investigate(uint64_t index, bool failed_before, const Tally& tally,
@@ -61,22 +105,23 @@ std::optional<Finding> Cases::investigate(uint64_t index, bool failed_before, co
   const Setup setup = subject.draw_setup(random_for(index, Stream::Setup));
   finding.kernel = to_string(setup.start);
   finding.culprit = Culprit::Step;
-  const History history =
-      sampler_.sample(setup.start, random_for(index, Stream::Steps), [&](const History& so_far, Step& step) {
-        finding.steps = first_steps(so_far, so_far.steps.size());
-        finding.steps.push_back(step.text());
-        announce(finding);
-      });
-  tally(digest_of(index, history), sampler_.counts());
+  const auto suspect = [&](const History& so_far, Step& step) {
+    finding.steps = first_steps(so_far, so_far.steps.size());
+    finding.steps.push_back(step.text());
+    announce(finding);
+  };
+  const History history = sampler_.sample(setup.start, random_for(index, Stream::Steps), {suspect});
+  tally({index, digest_of(index, history), sampler_.counts()});
 
   finding.steps.clear();
   finding.culprit = Culprit::Interpreter;
   announce(finding);
-  for (const Reference* reference : subject.references_for(setup, keeps_sizes_free(history))) {
-    if (auto found = examine(history, plan_.steps, *reference, isa_of(index), finding, announce))
-      return found;
-  }
-  if (!failed_before) return std::nullopt;
+  std::optional<Finding> found;
+  validate(index, subject, setup, history, [&](const Reference& reference) {
+    found = examine(history, reference, isa_of(index), finding, announce);
+    return found.has_value();
+  });
+  if (found || !failed_before) return found;
   finding.kind = FailureKind::Flaky;
   finding.steps = first_steps(history, history.steps.size());
   finding.culprit = Culprit::Step;
@@ -103,9 +148,9 @@ std::optional<Isa> Cases::isa_of(uint64_t index) const {
   return random_for(index, Stream::Isa).pick(supported_isas());
 }
 
-std::optional<Finding> examine(const History& history, const StepList& steps, const Reference& reference,
-                               std::optional<Isa> isa, Finding blank, const Announce& announce) {
-  blank.trial = {reference.kernel()->sizes, reference.seed(), reference.engine(), isa,
+std::optional<Finding> examine(const History& history, const Reference& reference, std::optional<Isa> isa,
+                               Finding blank, const Announce& announce) {
+  blank.trial = {reference.kernel()->sizes, reference.recipe(), reference.engine(), isa,
                  blank.trial.hang_seconds};
   const auto as_finding = [&](const Failure& failure) {
     blank.kind = failure.kind;
@@ -115,7 +160,7 @@ std::optional<Finding> examine(const History& history, const StepList& steps, co
     return blank;
   };
   const std::optional<Failure> failure =
-      Oracle(history, steps, reference, isa).diagnose([&](const Failure& suspect) {
+      Oracle(history, reference, isa).diagnose([&](const Failure& suspect) {
         announce(as_finding(suspect));
       });
   return failure ? std::optional(as_finding(*failure)) : std::nullopt;

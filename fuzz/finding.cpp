@@ -41,7 +41,8 @@ Json facts_of(const Finding& finding) {
           {"detail", finding.detail},
           {"origin", finding.origin},
           {"sizes", sizes},
-          {"input_seed", std::to_string(trial.input_seed)},
+          {"input_seed", std::to_string(trial.inputs.seed)},
+          {"input_style", input_style_names[static_cast<size_t>(trial.inputs.style)]},
           {"reference", engine_names[static_cast<size_t>(trial.engine)]},
           {"isa", trial.isa ? Json(name_of(*trial.isa)) : Json()},
           {"hang_seconds", trial.hang_seconds}};
@@ -57,7 +58,8 @@ Finding from_facts(const Json& facts) {
                   facts.at("origin")};
   Trial& trial = finding.trial;
   for (const auto& [name, value] : facts.at("sizes").items()) trial.sizes.push_back({Name(name), value});
-  trial.input_seed = Json::parse(facts.at("input_seed").get<std::string>());
+  trial.inputs.seed = Json::parse(facts.at("input_seed").get<std::string>());
+  trial.inputs.style = enumerator<InputStyle>(input_style_names, facts.at("input_style"));
   trial.engine = enumerator<Engine>(engine_names, facts.at("reference"));
   if (!facts.at("isa").is_null()) trial.isa = enumerator<Isa>(isa_names, facts.at("isa"));
   trial.hang_seconds = std::clamp(facts.at("hang_seconds").get<double>(), 0.01, 1e6);
@@ -79,7 +81,7 @@ std::string readme_of(const Finding& finding) {
       "    nestsmith replay .\n\n"
       "This prints the transformed kernel:\n\n"
       "    nestsmith show {} --steps {}\n\n"
-      "`{}` holds the sizes, the seed of the inputs and the instruction set.\n",
+      "`{}` holds the sizes, how the inputs are drawn and the instruction set.\n",
       finding.group(), verbatim(finding.describe()), kernel_file, steps_file, facts_file);
 }
 
@@ -135,7 +137,7 @@ Finding decode_finding(std::string_view line) {
 
 fs::path folder_of(const Finding& finding, const fs::path& parent) {
   const uint64_t content =
-      hash_combine(hash_text(finding.kernel + finding.script()), finding.trial.input_seed);
+      hash_combine(hash_text(finding.kernel + finding.script()), finding.trial.inputs.seed);
   return parent / fmt::format("{}-{:08x}", finding.group(), content >> 32U);
 }
 

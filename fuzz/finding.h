@@ -19,7 +19,7 @@ constexpr double default_hang_seconds = 10;
 // How the kernels were run.
 struct Trial {
   std::vector<Size> sizes;  // if empty, the kernel's own
-  uint64_t input_seed = 0;
+  InputRecipe inputs;
   Engine engine = Engine::Interpreter;
   std::optional<Isa> isa;
   double hang_seconds = default_hang_seconds;

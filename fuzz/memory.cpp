@@ -21,8 +21,6 @@ Scalar value_at(Type type, const std::byte* cell) {
   return one.get(0);
 }
 
-bool is_zero(Type type, Scalar value) { return evaluate(Op::Eq, loaded(type), value, {}).bits != 0; }
-
 std::string cell_name(Name buffer, std::span<const int64_t> shape, int64_t cell) {
   Exprs subscripts(shape.size());
   for (size_t d = shape.size(); d-- > 0; cell /= shape[d]) subscripts[d] = integer(cell % shape[d]);
@@ -71,12 +69,12 @@ const std::byte* Memory::at(size_t offset) const {
   return static_cast<const std::byte*>(block_.data()) + offset;
 }
 
-std::optional<Difference> Memory::difference_from(const Memory& expected, Zeros zeros) const {
+std::optional<Difference> Memory::difference_from(const Memory& expected, const Excuse& excuse) const {
   if (bytes() == 0 || std::memcmp(at(0), expected.at(0), bytes()) == 0) return std::nullopt;
   std::optional<Difference> first = guard_difference(expected);
-  for (const Region& region : *layout_) {
-    if (first && (first->stray || region.buffer.role != Role::In)) continue;
-    if (auto found = cell_difference(region, expected, zeros)) first = std::move(found);
+  for (size_t argument = 0; argument < layout_->size(); ++argument) {
+    if (first && (first->stray || (*layout_)[argument].buffer.role != Role::In)) continue;
+    if (auto found = cell_difference(argument, expected, excuse)) first = std::move(found);
   }
   return first;
 }
@@ -100,8 +98,9 @@ std::optional<Difference> Memory::guard_difference(const Memory& expected) const
   return std::nullopt;
 }
 
-std::optional<Difference> Memory::cell_difference(const Region& region, const Memory& expected,
-                                                  Zeros zeros) const {
+std::optional<Difference> Memory::cell_difference(size_t argument, const Memory& expected,
+                                                  const Excuse& excuse) const {
+  const Region& region = (*layout_)[argument];
   const Type type = region.buffer.type;
   const int64_t cells = cells_in(region.shape);
   const auto offset = [&](int64_t cell) { return region.begin + static_cast<size_t>(cell * bytes_of(type)); };
@@ -109,13 +108,15 @@ std::optional<Difference> Memory::cell_difference(const Region& region, const Me
     const auto distance = first_difference(type, at(offset(cell)), expected.at(offset(cell)), cells - cell);
     if (!distance) break;
     cell += *distance;
-    const Scalar got = value_at(type, at(offset(cell)));
-    const Scalar wanted = value_at(type, expected.at(offset(cell)));
-    if (zeros == Zeros::Equal && is_zero(type, got) && is_zero(type, wanted)) continue;
+    WrongCell wrong{argument, cell, loaded(type), value_at(type, at(offset(cell))),
+                    value_at(type, expected.at(offset(cell)))};
+    if (excuse && excuse(wrong)) continue;
+    wrong.name = cell_name(region.buffer.name, region.shape, cell);
     const bool is_input = region.buffer.role == Role::In;
-    return Difference{is_input, fmt::format("{}{} is {}, and should be {}", is_input ? "the input " : "",
-                                            cell_name(region.buffer.name, region.shape, cell),
-                                            to_string(loaded(type), got), to_string(loaded(type), wanted))};
+    return Difference{is_input,
+                      fmt::format("{}{} is {}, and should be {}", is_input ? "the input " : "", wrong.name,
+                                  to_string(wrong.type, wrong.got), to_string(wrong.type, wrong.expected)),
+                      wrong};
   }
   return std::nullopt;
 }

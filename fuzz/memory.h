@@ -6,12 +6,22 @@
 
 namespace nestsmith::fuzz {
 
+struct WrongCell {
+  size_t argument;
+  int64_t index;  // row-major
+  Type type;      // once loaded
+  Scalar got, expected;
+  std::string name;  // "B[1, 2]"
+};
+
 struct Difference {
   bool stray = false;  // in a guard zone or an `in` argument
   std::string text;
+  std::optional<WrongCell> cell;  // unless it is in a guard zone
 };
 
-enum class Zeros : uint8_t { Signed, Equal };
+// May this cell differ? It has no name yet.
+using Excuse = std::function<bool(const WrongCell&)>;
 
 class Memory {
  public:
@@ -24,7 +34,7 @@ class Memory {
   // `expected` is a copy of the same memory. A stray write is reported before a wrong value, and all NaNs are
   // equal.
   [[nodiscard]] std::optional<Difference> difference_from(const Memory& expected,
-                                                          Zeros zeros = Zeros::Signed) const;
+                                                          const Excuse& excuse = {}) const;
 
  private:
   struct Region {
@@ -37,8 +47,8 @@ class Memory {
   static Layout lay_out(const Kernel& kernel, const Arguments& arguments, uint64_t seed);
   [[nodiscard]] const std::byte* at(size_t offset) const;
   [[nodiscard]] std::optional<Difference> guard_difference(const Memory& expected) const;
-  [[nodiscard]] std::optional<Difference> cell_difference(const Region& region, const Memory& expected,
-                                                          Zeros zeros) const;
+  [[nodiscard]] std::optional<Difference> cell_difference(size_t argument, const Memory& expected,
+                                                          const Excuse& excuse) const;
 
   std::shared_ptr<const Layout> layout_;
   Tensor block_;

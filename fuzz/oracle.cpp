@@ -1,15 +1,12 @@
-#include <fmt/core.h>
 #include <nestsmith/fuzz/oracle.h>
+#include <nestsmith/ir/random.h>
 
 namespace nestsmith::fuzz {
 namespace {
 
-bool ran_out_of_budget(const Run& run) { return run.fault && run.fault->kind == Fault::Kind::Budget; }
-
-std::optional<Failure> compare_runs(const Run& got, const Run& expected, Culprit culprit, size_t steps,
-                                    Zeros zeros = Zeros::Signed) {
-  if (got.fault) return Failure{FailureKind::Fault, culprit, steps, got.fault->message};
-  const std::optional<Difference> difference = got.memory.difference_from(expected.memory, zeros);
+std::optional<Failure> failure_of(const Run& run, const std::optional<Difference>& difference,
+                                  Culprit culprit, size_t steps) {
+  if (run.fault) return Failure{FailureKind::Fault, culprit, steps, run.fault->message};
   if (!difference) return std::nullopt;
   return Failure{difference->stray ? FailureKind::StrayWrite : FailureKind::WrongResult, culprit, steps,
                  difference->text};
@@ -22,10 +19,8 @@ bool keeps_sizes_free(const History& history) {
          history.kernel()->assumptions == history.start->assumptions;
 }
 
-Oracle::Oracle(const History& history, const StepList& steps, const Reference& reference,
-               std::optional<Isa> isa)
+Oracle::Oracle(const History& history, const Reference& reference, std::optional<Isa> isa)
     : history_(&history),
-      steps_(&steps),
       reference_(&reference),
       isa_(reference.engine() == Engine::Native ? std::nullopt : isa) {}
 
@@ -34,22 +29,27 @@ Outcome Oracle::screen() const {
   const Kernel kernel = sized_after(steps);
   if (!keeps_arguments(kernel)) return Outcome::Failed;
   const Run run = reference_->run(kernel);
-  if (ran_out_of_budget(run)) return Outcome::Inconclusive;
-  const Run& expected = reference_->expected();
-  const bool differs = compare_runs(run, expected, Culprit::Step, steps).has_value();
-  if (differs && (!history_->start->relaxed || first_bad_step([](const Failure&) {}))) return Outcome::Failed;
-  if (native_failure(steps, kernel, run)) return Outcome::Failed;
-  return differs && !(run.exact && expected.exact) ? Outcome::Inconclusive : Outcome::Passed;
+  if (run.fault) return run.ran_out_of_budget() ? Outcome::Inconclusive : Outcome::Failed;
+  const Comparison comparison = reference_->compare(run, reference_->expected());
+  // Fingerprints may miss that one step's algebra and another's rounding are each harmless.
+  if (comparison.difference && (!kernel->relaxed || first_bad_step([](const Failure&) {})))
+    return Outcome::Failed;
+  if (native_failure(steps, run)) return Outcome::Failed;
+  return comparison.judged ? Outcome::Passed : Outcome::Inconclusive;
+}
+
+Proof Oracle::proof() const {
+  if (reference_->engine() == Engine::Native) return Proof::Unavailable;
+  return prove(reference_->kernel(), sized_after(history_->steps.size()), fixed_field(), interpreter_budget);
 }
 
 std::optional<Failure> Oracle::diagnose(const Suspicion& suspect) const {
   if (auto failure = first_bad_step(suspect)) return failure;
   for (size_t steps = 0; isa_ && steps <= history_->steps.size(); ++steps) {
     suspect({FailureKind::Crash, Culprit::Native, steps});
-    const Kernel kernel = sized_after(steps);
-    const Run expected = reference_->run(kernel);
-    if (ran_out_of_budget(expected)) continue;
-    if (auto failure = native_failure(steps, kernel, expected)) return failure;
+    const Run expected = reference_->run(sized_after(steps));
+    if (expected.ran_out_of_budget()) continue;
+    if (auto failure = native_failure(steps, expected)) return failure;
   }
   return std::nullopt;
 }
@@ -73,16 +73,6 @@ bool Oracle::keeps_arguments(const Kernel& kernel) const {
       });
 }
 
-// Would the step, counted from 1, have done something else to a kernel that is not `relaxed`?
-bool Oracle::relies_on_relaxed(size_t step) const {
-  if (!history_->start->relaxed) return false;
-  KernelData strict = *written_after(step - 1);
-  strict.relaxed = false;
-  const Applied& applied = history_->steps[step - 1];
-  const ScriptResult result = run_script(Kernel(std::move(strict)), {"step", applied.text}, *steps_);
-  return result.history.kernel().relaxed() != applied.kernel;
-}
-
 std::optional<Failure> Oracle::first_bad_step(const Suspicion& suspect) const {
   const Culprit runner = reference_->engine() == Engine::Native ? Culprit::Native : Culprit::Interpreter;
   Run before = reference_->expected();
@@ -93,23 +83,25 @@ std::optional<Failure> Oracle::first_bad_step(const Suspicion& suspect) const {
       return Failure{FailureKind::InvalidKernel, Culprit::Step, step, "the kernel's arguments changed"};
     }
     Run after = reference_->run(kernel);
-    if (ran_out_of_budget(after)) break;
-    std::optional<Failure> failure = compare_runs(after, before, Culprit::Step, step);
-    if (failure && failure->kind == FailureKind::WrongResult && relies_on_relaxed(step)) {
-      // Even in exact arithmetic, the order decides which zero a `min=` or `max=` keeps.
-      failure = before.exact && after.exact ? compare_runs(after, before, Culprit::Step, step, Zeros::Equal)
-                                            : std::nullopt;
-    }
-    if (failure) return failure;
+    if (after.ran_out_of_budget()) break;
+    const Comparison comparison = after.fault ? Comparison() : reference_->compare(after, before);
+    if (auto failure = failure_of(after, comparison.difference, Culprit::Step, step)) return failure;
     before = std::move(after);
   }
   return std::nullopt;
 }
 
-std::optional<Failure> Oracle::native_failure(size_t steps, const Kernel& kernel, const Run& expected) const {
+std::optional<Failure> Oracle::native_failure(size_t steps, const Run& expected) const {
   if (!isa_) return std::nullopt;
-  const Run run = reference_->run_native(kernel, {.isa = isa_, .check_allocation = true});
-  return compare_runs(run, expected, Culprit::Native, steps);
+  // The kernel decides, so that a replay agrees. As a rule the caller plays each thread in turn, which
+  // repeats.
+  Random random(expected.kernel.hash());
+  const NativeOptions options{.isa = isa_,
+                              .check_allocation = true,
+                              .threads = random.pick(std::array{1, 1, 2, 3}),
+                              .pooled = random.percent(3)};
+  const Run run = reference_->run_native(expected.kernel, options);
+  return failure_of(run, run.memory.difference_from(expected.memory), Culprit::Native, steps);
 }
 
 }  // namespace nestsmith::fuzz

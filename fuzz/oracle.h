@@ -1,11 +1,9 @@
 #pragma once
 // Does a sequence of steps keep a kernel's results, and does native code agree with the interpreter?
-//
-// Everything is compared bit for bit, with one exception. A step that relies on `relaxed` may change how
-// floats round, so its results must be equal only if no operation rounded before or after it. If one did, the
-// step is not judged, and the following ones are held to its results.
+// Reference::compare() says what counts as keeping them. Native code must agree bit for bit.
 
 #include <nestsmith/fuzz/failure.h>
+#include <nestsmith/fuzz/proof.h>
 #include <nestsmith/fuzz/reference.h>
 #include <nestsmith/transforms/script.h>
 
@@ -13,7 +11,7 @@ namespace nestsmith::fuzz {
 
 enum class Outcome : uint8_t {
   Passed,
-  Inconclusive,  // nothing failed, but a step could not be judged
+  Inconclusive,  // nothing failed, but a run was too long to finish, or to tell rounding from a fault
   Failed,
 };
 
@@ -23,11 +21,14 @@ bool keeps_sizes_free(const History& history);
 class Oracle {
  public:
   // The reference is of the history's first kernel, at any sizes if they are free. With no `isa`, native code
-  // is not checked. The first three arguments must outlive the oracle.
-  Oracle(const History& history, const StepList& steps, const Reference& reference, std::optional<Isa> isa);
+  // is not checked. The first two arguments must outlive the oracle.
+  Oracle(const History& history, const Reference& reference, std::optional<Isa> isa);
 
   // Quick: as a rule it runs only the last kernel.
   [[nodiscard]] Outcome screen() const;
+
+  // What fingerprints say of the first kernel and the last. Only for a history that passed.
+  [[nodiscard]] Proof proof() const;
 
   // Runs the kernel after each step, to find the first bad one.
   [[nodiscard]] std::optional<Failure> diagnose(const Suspicion& suspect) const;
@@ -36,13 +37,10 @@ class Oracle {
   [[nodiscard]] const Kernel& written_after(size_t steps) const;
   [[nodiscard]] Kernel sized_after(size_t steps) const;
   [[nodiscard]] bool keeps_arguments(const Kernel& kernel) const;
-  [[nodiscard]] bool relies_on_relaxed(size_t step) const;
   [[nodiscard]] std::optional<Failure> first_bad_step(const Suspicion& suspect) const;
-  [[nodiscard]] std::optional<Failure> native_failure(size_t steps, const Kernel& kernel,
-                                                      const Run& expected) const;
+  [[nodiscard]] std::optional<Failure> native_failure(size_t steps, const Run& expected) const;
 
   const History* history_;
-  const StepList* steps_;
   const Reference* reference_;
   std::optional<Isa> isa_;
 };

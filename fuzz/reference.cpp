@@ -1,9 +1,8 @@
+#include <nestsmith/fuzz/proof.h>
 #include <nestsmith/fuzz/reference.h>
-#include <nestsmith/ir/random.h>
 #include <nestsmith/ir/run/interpret.h>
 
 #include <cfenv>
-#include <cmath>
 
 namespace nestsmith::fuzz {
 namespace {
@@ -11,44 +10,33 @@ namespace {
 // Steps may rightly add work, as when a producer is computed again for each reader.
 constexpr int64_t transformed_budget = 32 * interpreter_budget;
 
-// The nearest multiple of a quarter that is not zero.
-Scalar with_few_bits(Type type, Scalar value) {
-  const auto x = convert(value, type, Type::F64).as<double>();
-  const double coarse = std::copysign(std::max(1.0, std::round(std::abs(x) * 4)) / 4, x);
-  return convert(Scalar::of(coarse), Type::F64, type);
-}
-
-Arguments fuzzing_arguments(const Kernel& kernel, uint64_t seed) {
-  Arguments arguments = seeded_arguments(kernel, seed);
-  Random random(seed);
-  for (size_t i = 0; i < arguments.size(); ++i) {
-    Tensor& tensor = arguments[i];
-    const Type type = tensor.type();
-    if (kernel->arguments[i].role == Role::Out) {
-      const Scalar marker = convert(Scalar::of(random.between(77, 127)), Type::I64, type);
-      for (int64_t cell = 0; cell < tensor.cells(); ++cell) tensor.set(cell, marker);
-    } else if (kernel->relaxed && is_float(type)) {
-      for (int64_t cell = 0; cell < tensor.cells(); ++cell)
-        tensor.set(cell, with_few_bits(type, tensor.get(cell)));
-    }
-  }
-  return arguments;
+// Even in exact arithmetic, the order decides which zero a `min=` or `max=` keeps.
+bool are_both_zero(const WrongCell& cell) {
+  return evaluate(Op::Eq, cell.type, cell.got, cell.expected).bits != 0;
 }
 
 }  // namespace
 
-Reference::Reference(const Kernel& kernel, uint64_t seed, Engine engine, int64_t budget)
-    : kernel_(kernel),
-      seed_(seed),
+Reference::Reference(const Kernel& kernel, const Arguments& inputs, const InputRecipe& recipe, Engine engine,
+                     int64_t budget)
+    : recipe_(recipe),
       engine_(engine),
-      inputs_(kernel, fuzzing_arguments(kernel, seed), seed),
+      inputs_(kernel, inputs, recipe.seed),
       expected_(run_within(kernel, budget)) {}
 
-tl::expected<Reference, Fault> Reference::make(const Kernel& kernel, uint64_t seed, Engine engine,
+tl::expected<Reference, Fault> Reference::make(const Kernel& kernel, const InputRecipe& recipe, Engine engine,
                                                int64_t budget) {
-  Reference reference(kernel, seed, engine, budget);
-  if (reference.expected_.fault) return tl::unexpected(*reference.expected_.fault);
-  return reference;
+  return Reference(kernel, trial_arguments(kernel, recipe), recipe, engine, budget).unless_faulty();
+}
+
+tl::expected<Reference, Fault> Reference::make(const Kernel& kernel, const Arguments& inputs, Engine engine,
+                                               int64_t budget) {
+  return Reference(kernel, inputs, {}, engine, budget).unless_faulty();
+}
+
+tl::expected<Reference, Fault> Reference::unless_faulty() && {
+  if (expected_.fault) return tl::unexpected(*expected_.fault);
+  return std::move(*this);
 }
 
 Run Reference::run(const Kernel& kernel) const {
@@ -57,18 +45,39 @@ Run Reference::run(const Kernel& kernel) const {
 
 Run Reference::run_within(const Kernel& kernel, int64_t budget) const {
   if (engine_ == Engine::Native) return run_native(kernel, {.budget = budget});
-  Run run{inputs_};
-  // The processor's own flags tell whether any operation rounded or left the real numbers.
-  if (kernel->relaxed) std::feclearexcept(FE_ALL_EXCEPT);
-  run.fault = interpret(kernel, run.memory.pointers(), {.budget = budget, .require_specified_outputs = true});
-  run.exact = kernel->relaxed && std::fetestexcept(FE_ALL_EXCEPT) == 0;
-  return run;
+  return run_with(kernel, [&](Pointers arguments) {
+    return interpret(kernel, arguments, {.budget = budget, .require_specified_outputs = true});
+  });
 }
 
 Run Reference::run_native(const Kernel& kernel, const NativeOptions& options) const {
-  Run run{inputs_};
-  run.fault = NativeKernel(kernel, options).run(run.memory.pointers());
+  const NativeKernel native(kernel, options);
+  Run run = run_with(kernel, [&](Pointers arguments) { return native.run(arguments); });
+  run.exact &= options.threads == 1;  // other threads have flags of their own
   return run;
+}
+
+Run Reference::run_with(const Kernel& kernel,
+                        const std::function<std::optional<Fault>(Pointers)>& runner) const {
+  Run run{kernel, inputs_};
+  // The processor's own flags tell whether any operation rounded, or made the sign of a zero matter.
+  constexpr int inexact = FE_INEXACT | FE_DIVBYZERO;
+  if (kernel->relaxed) std::feclearexcept(inexact);
+  run.fault = runner(run.memory.pointers());
+  run.exact = kernel->relaxed && std::fetestexcept(inexact) == 0;
+  return run;
+}
+
+Comparison Reference::compare(const Run& got, const Run& expected) const {
+  std::optional<Difference> difference = got.memory.difference_from(expected.memory);
+  if (!difference || difference->stray || !got.kernel->relaxed || !expected.kernel->relaxed)
+    return {difference};
+  if (got.exact && expected.exact) return {got.memory.difference_from(expected.memory, are_both_zero)};
+  if (engine_ == Engine::Native) return {.judged = false};
+  Memory inputs = inputs_;
+  const CellSet rounded = equal_but_for_rounding(expected.kernel, got.kernel, inputs.pointers());
+  return {got.memory.difference_from(
+      expected.memory, [&](const WrongCell& cell) { return rounded.contains(cell.argument, cell.index); })};
 }
 
 }  // namespace nestsmith::fuzz

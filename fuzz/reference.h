@@ -3,6 +3,7 @@
 
 #include <nestsmith/backends/native/native.h>
 #include <nestsmith/fuzz/memory.h>
+#include <nestsmith/fuzz/trial_inputs.h>
 
 #include <tl/expected.hpp>
 
@@ -17,22 +18,30 @@ enum class Engine : uint8_t { Interpreter, Native };
 inline constexpr std::array<std::string_view, 2> engine_names = {"interpreter", "native"};
 
 struct Run {
+  Kernel kernel;
   Memory memory;
   std::optional<Fault> fault;
   bool exact = false;  // of a `relaxed` kernel: no float operation rounded, so any order gives these results
+
+  [[nodiscard]] bool ran_out_of_budget() const { return fault && fault->kind == Fault::Kind::Budget; }
+};
+
+struct Comparison {
+  std::optional<Difference> difference;
+  bool judged = true;  // or else the runs differ, and rounding may be all that is to blame
 };
 
 class Reference {
  public:
-  // Inputs are those of seeded_arguments(), but `out` cells start with values that show if they are
-  // overwritten, and the floats of a `relaxed` kernel have so few bits that sums and products of them are
-  // exact.
   // The budget is of loop iterations and calls.
-  static tl::expected<Reference, Fault> make(const Kernel& kernel, uint64_t seed, Engine engine,
+  static tl::expected<Reference, Fault> make(const Kernel& kernel, const InputRecipe& recipe, Engine engine,
                                              int64_t budget = std::numeric_limits<int64_t>::max());
+  // With inputs that come from elsewhere.
+  static tl::expected<Reference, Fault> make(const Kernel& kernel, const Arguments& inputs, Engine engine,
+                                             int64_t budget);
 
-  [[nodiscard]] const Kernel& kernel() const { return kernel_; }
-  [[nodiscard]] uint64_t seed() const { return seed_; }
+  [[nodiscard]] const Kernel& kernel() const { return expected_.kernel; }
+  [[nodiscard]] const InputRecipe& recipe() const { return recipe_; }
   [[nodiscard]] Engine engine() const { return engine_; }
   [[nodiscard]] const Run& expected() const { return expected_; }
 
@@ -40,12 +49,19 @@ class Reference {
   [[nodiscard]] Run run(const Kernel& kernel) const;
   [[nodiscard]] Run run_native(const Kernel& kernel, const NativeOptions& options) const;
 
- private:
-  Reference(const Kernel& kernel, uint64_t seed, Engine engine, int64_t budget);
-  [[nodiscard]] Run run_within(const Kernel& kernel, int64_t budget) const;
+  // Of two runs on these inputs, neither with a fault. They must agree bit for bit, unless both kernels are
+  // `relaxed`. Then a cell may differ if its fingerprints show that only the order of rounding did.
+  [[nodiscard]] Comparison compare(const Run& got, const Run& expected) const;
 
-  Kernel kernel_;
-  uint64_t seed_;
+ private:
+  Reference(const Kernel& kernel, const Arguments& inputs, const InputRecipe& recipe, Engine engine,
+            int64_t budget);
+  [[nodiscard]] tl::expected<Reference, Fault> unless_faulty() &&;
+  [[nodiscard]] Run run_within(const Kernel& kernel, int64_t budget) const;
+  [[nodiscard]] Run run_with(const Kernel& kernel,
+                             const std::function<std::optional<Fault>(Pointers)>& runner) const;
+
+  InputRecipe recipe_;
   Engine engine_;
   Memory inputs_;
   Run expected_;

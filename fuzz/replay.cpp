@@ -48,8 +48,8 @@ std::optional<Finding> replay(const Finding& finding, const StepList& steps) {
                           finding.trial};
     announce(untransformed);
     const auto reference = Reference::make(keeps_sizes_free(*history) ? resized : kernel,
-                                           finding.trial.input_seed, finding.trial.engine);
-    if (reference) return examine(*history, steps, *reference, isa, finding, announce);
+                                           finding.trial.inputs, finding.trial.engine);
+    if (reference) return examine(*history, *reference, isa, finding, announce);
     untransformed.detail = reference.error().message;
     return untransformed;
   };

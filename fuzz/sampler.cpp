@@ -102,11 +102,12 @@ History Sampler::sample(const Kernel& kernel, Random random, const Listener& lis
       lottery.found_nothing(*kind);
       continue;
     }
-    if (listener) listener(history, *step);
+    if (listener.before_trying) listener.before_trying(history, *step);
     Result<Applied> result = step->apply(*outline);
     if (!result) {
       ++counts_[*kind].refused;
       lottery.was_refused(*kind);
+      if (listener.on_refusal) listener.on_refusal(history, *kind, *step, result.error());
     } else if (!result->changed) {
       lottery.found_nothing(*kind);
     } else if (Bulk(result->kernel).exceeds(limit)) {
@@ -114,6 +115,7 @@ History Sampler::sample(const Kernel& kernel, Random random, const Listener& lis
     } else {
       verify_result(*result);
       ++counts_[*kind].applied;
+      counts_[*kind].cases = 1;
       history.steps.push_back(std::move(*result));
       outline.reset();
       lottery.was_applied(*kind);

@@ -19,12 +19,16 @@ void verify_result(const Applied& applied);
 struct StepCount {
   uint64_t applied = 0;
   uint64_t refused = 0;
+  uint64_t cases = 0;  // sequences in which it was applied
 };
 
 class Sampler {
  public:
-  // Told of each step just before it is tried, with the steps that were kept so far.
-  using Listener = std::function<void(const History&, Step&)>;
+  // Each may be empty, and gets the steps that were kept so far.
+  struct Listener {
+    std::function<void(const History&, Step&)> before_trying;
+    std::function<void(const History&, size_t kind, Step&, const Refusal&)> on_refusal;
+  };
 
   // The list must outlive the sampler.
   explicit Sampler(const StepList& steps, int max_steps = default_max_steps);

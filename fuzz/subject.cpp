@@ -48,7 +48,17 @@ bool is_allowed(const KernelData& kernel) {
   }
 }
 
-// Of the arguments and temporaries together.
+std::optional<Reference> try_reference(const Kernel& kernel, Random& random) {
+  if (!has_at_most(max_pooled_cells, kernel)) return std::nullopt;
+  // Plain inputs hide the least: no ties, and no NaN or infinity that spreads.
+  const InputStyle style = random.percent(60) ? InputStyle::Plain : random.pick(searching_styles);
+  auto reference =
+      Reference::make(kernel, InputRecipe{random.next(), style}, Engine::Interpreter, interpreter_budget);
+  return reference ? std::optional(std::move(*reference)) : std::nullopt;
+}
+
+}  // namespace
+
 bool has_at_most(int64_t most_cells, const Kernel& kernel) {
   int64_t cells = 0;
   try {
@@ -61,14 +71,6 @@ bool has_at_most(int64_t most_cells, const Kernel& kernel) {
   }
   return cells <= most_cells;
 }
-
-std::optional<Reference> try_reference(const Kernel& kernel, uint64_t seed) {
-  if (!has_at_most(max_pooled_cells, kernel)) return std::nullopt;
-  auto reference = Reference::make(kernel, seed, Engine::Interpreter, interpreter_budget);
-  return reference ? std::optional(std::move(*reference)) : std::nullopt;
-}
-
-}  // namespace
 
 Kernel vary_sizes(const Kernel& kernel, Random& random, int64_t most) {
   KernelData data = *kernel;
@@ -97,7 +99,10 @@ void Subject::probe() {
     if (!has_at_most(max_full_size_cells, kernel_)) break;
     if (tier.engine == Engine::Native && supported_isas().empty()) break;
     const auto start = std::chrono::steady_clock::now();
-    auto reference = Reference::make(kernel_, Random(random_).next(), tier.engine, tier.budget);
+    // Native code has no fingerprints, so only exact arithmetic can judge a `relaxed` kernel there.
+    const bool coarse = tier.engine == Engine::Native && kernel_->relaxed;
+    const InputRecipe recipe{Random(random_).next(), coarse ? InputStyle::Coarse : InputStyle::Plain};
+    auto reference = Reference::make(kernel_, recipe, tier.engine, tier.budget);
     if (reference) {
       as_given_ = std::move(*reference);
       engine_ = tier.engine;
@@ -150,7 +155,7 @@ const Reference* Subject::pooled(int64_t slot) {
   std::optional<Reference>& reference = place->second;
   if (is_new) {
     Random random = random_.stream(slot);
-    reference = slot < same_size_slots ? try_reference(kernel_, random.next()) : at_other_sizes(random);
+    reference = slot < same_size_slots ? try_reference(kernel_, random) : at_other_sizes(random);
   }
   return reference ? &*reference : nullptr;
 }
@@ -160,7 +165,7 @@ std::optional<Reference> Subject::at_other_sizes(Random random) const {
     // A kernel that is too large as given would mostly stay too large, or barely fit.
     if (engine_ == Engine::Native && most > 70) continue;
     const Kernel resized = vary_sizes(kernel_, random, most);
-    if (auto reference = try_reference(resized, random.next())) return reference;
+    if (auto reference = try_reference(resized, random)) return reference;
   }
   return std::nullopt;
 }

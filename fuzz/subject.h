@@ -13,6 +13,9 @@ namespace nestsmith::fuzz {
 // fits.
 Kernel vary_sizes(const Kernel& kernel, Random& random, int64_t most = 1 << 10);
 
+// Of the arguments and temporaries together, at the current sizes.
+bool has_at_most(int64_t most_cells, const Kernel& kernel);
+
 // The sizes and inputs of one case.
 struct Setup {
   // Steps are applied to this. Run at its sizes, they may be `specialize`d; run at others, they show whether

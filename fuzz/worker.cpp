@@ -3,12 +3,30 @@
 namespace nestsmith::fuzz {
 namespace {
 
-void add_to_board(const Scoreboard& board, uint64_t digest, std::span<const StepCount> counts) {
-  board.totals[0].digest += digest;
-  for (size_t kind = 0; kind < counts.size(); ++kind) {
-    if (counts[kind].applied != 0) board.steps[kind].applied += counts[kind].applied;
-    if (counts[kind].refused != 0) board.steps[kind].refused += counts[kind].refused;
+void add_refusal(const Scoreboard& board, uint64_t index, const AuditedRefusal& audited) {
+  Scoreboard::StepTotals& step = board.steps[audited.kind];
+  Scoreboard::AuditTotals& totals = audited.affine ? step.affine : step.other;
+  ++totals.by_need[static_cast<size_t>(audited.need)];
+  if (audited.need != Need::Needless) return;
+  const uint64_t example = Example::pack(index, size_of(audited.kernel->body));
+  Scoreboard::Counter& best = totals.examples[index % totals.examples.size()];
+  for (uint64_t seen = best; seen < example && !best.compare_exchange_weak(seen, example);) {
   }
+}
+
+void add_to_board(const Scoreboard& board, const CaseRecord& record) {
+  Scoreboard::Totals& totals = board.totals[0];
+  totals.digest += record.digest;
+  if (record.proof) ++totals.fingerprinted;
+  if (record.proof == Proof::Exact || record.proof == Proof::UpToRounding) ++totals.proved;
+  for (size_t kind = 0; kind < record.steps.size(); ++kind) {
+    const StepCount& count = record.steps[kind];
+    if (count.refused != 0) board.steps[kind].refused += count.refused;
+    if (count.applied == 0) continue;
+    board.steps[kind].applied += count.applied;
+    ++board.steps[kind].cases;
+  }
+  for (const AuditedRefusal& audited : record.refusals) add_refusal(board, record.index, audited);
 }
 
 Outcome screen_within(double seconds, Cases& cases, uint64_t index, const Cases::Tally& tally) {

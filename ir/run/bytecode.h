@@ -15,7 +15,6 @@ struct Register {
 // In the comments, `item` indexes the named table of the Program, and a jump moves by k instructions.
 enum class Action : uint8_t {
   Constant,     // to = k
-  Move,         // to = a
   Apply,        // to = op(a, b, c)
   Convert,      // to = a, which has the type k
   AddMultiple,  // to = a + b * k
@@ -121,6 +120,9 @@ struct Program {
   std::vector<Site> sites;
 };
 
-Program translate(const Kernel& kernel);
+// Masked branches all have `lanes`, so that a run may take both of their arms.
+enum class Branches : uint8_t { Jumping, Masked };
+
+Program translate(const Kernel& kernel, Branches branches = Branches::Jumping);
 
 }  // namespace nestsmith::bytecode

@@ -8,6 +8,7 @@ namespace {
 
 struct NumberDomain {
   using Value = Scalar;
+  static constexpr bool runs_both_arms = false;
 
   static Scalar known(Type /*type*/, Scalar value) { return value; }
   static int64_t index(Scalar value) { return value.as<int64_t>(); }
@@ -16,6 +17,8 @@ struct NumberDomain {
   static Scalar apply(Op op, Type type, Scalar a, Scalar b, Scalar c) {
     return detail::evaluate_inline(op, type, a, b, c);
   }
+
+  static Scalar update(Op op, Type cell, Scalar a, Scalar b) { return apply(op, loaded(cell), a, b, b); }
 
   static Scalar convert(Scalar value, Type from, Type to) {
     return from == Type::I32 && to == Type::I64 ? value : nestsmith::convert(value, from, to);

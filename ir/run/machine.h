@@ -11,7 +11,7 @@ class Machine : MachineState<Domain> {
   using State = MachineState<Domain>;
   using State::domain_, State::mask_, State::memory_, State::program_, State::races_, State::slots_;
   using State::index, State::known, State::spend, State::view;
-  using typename State::Value;
+  using typename State::Value, typename State::View;
 
  public:
   Machine(const Program& program, Pointers arguments, const InterpretOptions& options, Domain domain = {})
@@ -57,6 +57,12 @@ class Machine : MachineState<Domain> {
     int lane;
   };
 
+  // An arm of a masked branch.
+  struct Arm {
+    View condition;
+    bool holds;
+  };
+
   void run_from(const Step* at) {
     while (at != nullptr) at = at->handler(*this, at);
   }
@@ -76,7 +82,6 @@ class Machine : MachineState<Domain> {
   static Handler link(const Instruction& at) {
     switch (at.action) {
       case Action::Constant: return handle<&Machine::constant>;
-      case Action::Move: return handle<&Machine::move<Lanes>>;
       case Action::Apply: return link_apply<Lanes>(at);
       case Action::Convert: return handle<&Machine::convert<Lanes>>;
       case Action::AddMultiple: return handle<&Machine::add_multiple<Lanes>>;
@@ -92,7 +97,7 @@ class Machine : MachineState<Domain> {
       case Action::EndWatch: return handle<&Machine::end_watch>;
       case Action::Branch: return handle<&Machine::branch<Lanes>>;
       case Action::Else: return handle<&Machine::otherwise<Lanes>>;
-      case Action::Rejoin: return handle<&Machine::restore_mask>;
+      case Action::Rejoin: return handle<&Machine::rejoin>;
       case Action::Call: return handle<&Machine::call<Lanes>>;
       case Action::Return: return handle<&Machine::leave>;
       case Action::Stop: return [](Machine&, const Step*) -> const Step* { return nullptr; };
@@ -126,8 +131,8 @@ class Machine : MachineState<Domain> {
       });
       return found;
     };
-    return fixed
-        .template operator()<Op::Add, Op::Sub, Op::Mul, Op::Div, Op::Lt, Op::Le, Op::Ge, Op::Min, Op::Max>();
+    return fixed.template
+    operator()<Op::Add, Op::Sub, Op::Mul, Op::Div, Op::Lt, Op::Le, Op::Ge, Op::Min, Op::Max, Op::Select>();
   }
 
   template <bool Lanes, class Compute>
@@ -137,11 +142,6 @@ class Machine : MachineState<Domain> {
   }
 
   void constant(const Step& at) { slots_[at.to.slot] = domain_.known(at.type, Scalar::of(at.k)); }
-
-  template <bool Lanes>
-  void move(const Step& at) {
-    assign<Lanes>(at, [a = view(at.a)](int lane) { return a[lane]; });
-  }
 
   template <bool Lanes>
   void apply(const Step& at, Op op, Type type) {
@@ -214,7 +214,7 @@ class Machine : MachineState<Domain> {
       } else {
         this->require_written(at, buffer, cell, lane);
       }
-      to[lane] = domain_.template load<type>(buffer.cells, cell);
+      to[lane] = Copies ? contents<type>(buffer, cell) : domain_.template load<type>(buffer.cells, cell);
     });
   }
 
@@ -222,24 +222,49 @@ class Machine : MachineState<Domain> {
   void store(const Step& at) {
     this->template for_cells<Lanes>(
         at, true, [&, a = view(at.a)](const Storage& buffer, int64_t cell, int lane) {
-          buffer.marks[cell] =
-              Copies && carried_[lane] != Mark::FirstWritten ? carried_[lane] : buffer.written;
-          domain_.template store<type>(buffer.cells, cell, a[lane]);
+          const bool certain = write<type>(buffer, cell, lane, a[lane]);
+          const bool unwritten = Copies && certain && carried_[lane] != Mark::FirstWritten;
+          buffer.marks[cell] = unwritten ? carried_[lane] : buffer.written;
         });
   }
 
   template <bool Lanes, Type type, bool Adds>
   void update(const Step& at) {
     const Op op = Adds ? Op::Add : at.op;
-    this->template for_cells<Lanes>(
-        at, true, [&, a = view(at.a)](const Storage& buffer, int64_t cell, int lane) {
-          this->require_written(at, buffer, cell, lane);
-          Value left = domain_.template load<type>(buffer.cells, cell);
-          Value right = a[lane];
-          if (op == Op::Min || op == Op::Max) std::swap(left, right);
-          domain_.template store<type>(buffer.cells, cell,
-                                       domain_.apply(op, loaded(type), left, right, right));
-        });
+    this->template for_cells<Lanes>(at, true,
+                                    [&, a = view(at.a)](const Storage& buffer, int64_t cell, int lane) {
+                                      this->require_written(at, buffer, cell, lane);
+                                      Value left = domain_.template load<type>(buffer.cells, cell);
+                                      Value right = a[lane];
+                                      if (op == Op::Min || op == Op::Max) std::swap(left, right);
+                                      write<type>(buffer, cell, lane, domain_.update(op, type, left, right));
+                                    });
+  }
+
+  // Of a cell that may be unwritten.
+  template <Type type>
+  Value contents(const Storage& buffer, int64_t cell) {
+    if constexpr (Domain::runs_both_arms) {
+      if (buffer.unspecified(cell)) return domain_.unspecified();
+    }
+    return domain_.template load<type>(buffer.cells, cell);
+  }
+
+  // False if it lies in an arm that may not have been taken.
+  template <Type type>
+  bool write(const Storage& buffer, int64_t cell, int lane, Value value) {
+    bool certain = true;
+    if constexpr (Domain::runs_both_arms) {
+      for (const auto& [condition, holds] : arms_) {
+        if (!domain_.undecided(condition[lane])) continue;
+        const Value old = contents<type>(buffer, cell);
+        value = domain_.apply(Op::Select, loaded(type), condition[lane], holds ? value : old,
+                              holds ? old : value);
+        certain = false;
+      }
+    }
+    domain_.template store<type>(buffer.cells, cell, value);
+    return certain;
   }
 
   void declare(const Step& at) { memory_.buffers()[at.item].make_fresh(races_.tick()); }
@@ -295,22 +320,36 @@ class Machine : MachineState<Domain> {
   template <bool Lanes>
   const Step* branch(const Step& at) {
     uint64_t taken = 0;
-    for_lanes<Lanes>(mask_, [&](int lane) {
+    uint64_t undecided = 0;
+    if constexpr (Lanes && Domain::runs_both_arms) {
+      arms_.push_back({view(at.a), true});
+      for_lanes<true>(mask_, [&](int lane) {
+        undecided |= static_cast<uint64_t>(domain_.undecided(view(at.a)[lane]))
+                     << static_cast<unsigned>(lane);
+      });
+    }
+    for_lanes<Lanes>(mask_ & ~undecided, [&](int lane) {
       taken |= static_cast<uint64_t>(index(at.a, lane) != 0) << static_cast<unsigned>(lane);
     });
     if constexpr (Lanes) {
       masks_.push_back(mask_);
       masks_.push_back(mask_ & ~taken);
-      mask_ = taken;
+      mask_ = taken | undecided;
     }
-    if (taken != 0) return &at + 1;
+    if ((taken | undecided) != 0) return &at + 1;
     return &at + at.k;
   }
 
   template <bool Lanes>
   const Step* otherwise(const Step& at) {
     if constexpr (Lanes) restore_mask(at);
+    if constexpr (Lanes && Domain::runs_both_arms) arms_.back().holds = false;
     return &at + (Lanes && mask_ != 0 ? 1 : at.k);
+  }
+
+  void rejoin(const Step& at) {
+    restore_mask(at);
+    if constexpr (Domain::runs_both_arms) arms_.pop_back();
   }
 
   // Functions have no lanes of their own: each lane makes its own call.
@@ -339,10 +378,13 @@ class Machine : MachineState<Domain> {
   }
 
   const Step* leave(const Step& at) {
-    const Value result = slots_[at.a.slot];
+    Value result = slots_[at.a.slot];
     const auto [caller, lane] = frames_.back();
     frames_.pop_back();
     const Routine& routine = program_.functions[caller->k];
+    if constexpr (requires { &Domain::returning; }) {
+      domain_.returning(routine.name, &slots_[routine.first_slot], result);
+    }
     unsave(routine.first_slot, routine.end_slot - routine.first_slot);
     view(caller->to)[lane] = result;
     return caller->lanes ? nullptr : caller + 1;
@@ -356,6 +398,7 @@ class Machine : MachineState<Domain> {
   size_t checked_outputs_;
   std::vector<Step> steps_;
   std::vector<uint64_t> masks_;
+  std::vector<Arm> arms_;
   std::vector<Frame> frames_;
   std::vector<Value> saved_;
   std::array<Mark, limits::vector_width> carried_{};  // from a CopyFrom to its CopyTo

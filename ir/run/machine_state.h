@@ -6,10 +6,15 @@
 //   Value known(Type, Scalar)                   a constant or a loop variable
 //   int64_t index(Value)                        a subscript, a bound or a condition
 //   Value apply(Op, Type, Value, Value, Value)  operands past the operator's arity mean nothing
+//   Value update(Op, Type cell, Value, Value)   the same, for a compound store
 //   Value convert(Value, Type from, Type to)
 //   static int cell_bytes(Type)                 the room that a cell takes, in arguments too
 //   Value load<Type>(const void* cells, int64_t cell)
 //   void store<Type>(void* cells, int64_t cell, Value)
+//   void returning(Name, const Value* parameters, Value& result)   optional
+//   static constexpr bool runs_both_arms        if so, it needs masked branches, and also has:
+//   bool undecided(Value)                       both arms run, and their stores choose by this condition
+//   Value unspecified()                         what such a store may leave in an unwritten `tmp`
 
 #include <nestsmith/ir/limits.h>
 #include <nestsmith/ir/run/fault_text.h>

@@ -25,15 +25,27 @@ std::string to_json(const Tensor& tensor) {
   return text += ']';
 }
 
-std::string outputs_json(const Kernel& kernel, const Arguments& arguments) {
+namespace {
+
+std::string object_json(const Kernel& kernel, const Arguments& arguments, bool with_inputs) {
   std::string text = "{";
   for (size_t i = 0; i < arguments.size(); ++i) {
     const Buffer& argument = kernel->arguments[i];
-    if (argument.role == Role::In) continue;
+    if (argument.role == Role::In && !with_inputs) continue;
     text += fmt::format(R"({}"{}": )", text.size() > 1 ? ", " : "", argument.name.text());
     text += to_json(arguments[i]);
   }
   return text += '}';
+}
+
+}  // namespace
+
+std::string outputs_json(const Kernel& kernel, const Arguments& arguments) {
+  return object_json(kernel, arguments, false);
+}
+
+std::string arguments_json(const Kernel& kernel, const Arguments& arguments) {
+  return object_json(kernel, arguments, true);
 }
 
 }  // namespace nestsmith

@@ -14,4 +14,7 @@ std::string to_json(const Tensor& tensor);
 // An object with each `out` and `inout` argument, in order: {"Y": [1.5, 2.0]}.
 std::string outputs_json(const Kernel& kernel, const Arguments& arguments);
 
+// The same with every argument, as read_inputs() takes it.
+std::string arguments_json(const Kernel& kernel, const Arguments& arguments);
+
 }  // namespace nestsmith

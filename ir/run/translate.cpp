@@ -34,7 +34,7 @@ uint32_t append(std::vector<Item>& table, Item item) {
 
 class Translator {
  public:
-  explicit Translator(const Kernel& kernel) : kernel_(kernel) {}
+  Translator(const Kernel& kernel, Branches branches) : kernel_(kernel), branches_(branches) {}
 
   Program run() && {
     program_.sites.reserve(64);
@@ -135,13 +135,13 @@ class Translator {
   }
 
   void statement(const If& branch) {
-    const Operand condition = exact_value(branch.condition);
+    const Operand condition = out_.keep(exact_value(branch.condition));
     const Code yes = nested(branch.then_body);
     choose(condition, yes, nested(branch.else_body));
   }
 
   void choose(const Operand& condition, const Code& yes, const Code& no) {
-    const bool lanes = condition.reg.varying != 0;
+    const bool lanes = condition.reg.varying != 0 || branches_ == Branches::Masked;
     const bool has_else = lanes || !no.empty();
     // With lanes, a jump lands on the Else or the Rejoin, which change the mask; without, just past it.
     const int64_t past_yes = length_of(yes) + (has_else && !lanes ? 2 : 1);
@@ -360,25 +360,18 @@ class Translator {
 
   Operand selection(const Expr& condition, const Expr& if_true, const Expr& if_false) {
     const Operand test = value(condition);
-    auto [yes, yes_code] = arm(if_true);
-    auto [no, no_code] = arm(if_false);
-    Operand result;
-    if (yes_code.empty() && no_code.empty()) {
-      result =
-          out_.compute({.action = Action::Apply, .op = Op::Select, .type = if_true.type()}, {test, yes, no});
-    } else {
-      const bool lanes = test.reg.varying != 0 || yes.reg.varying != 0 || no.reg.varying != 0;
-      result = out_.scratch(lanes);
-      result.structural = test.structural && yes.structural && no.structural;
-      yes_code.push_back({.action = Action::Move, .lanes = lanes, .to = result.reg, .a = yes.reg});
-      no_code.push_back({.action = Action::Move, .lanes = lanes, .to = result.reg, .a = no.reg});
-      choose(test, yes_code, no_code);
-    }
+    const auto [yes, yes_code] = arm(if_true);
+    const auto [no, no_code] = arm(if_false);
+    // An arm that does not run leaves a stale value, which is then not chosen.
+    if (!yes_code.empty() || !no_code.empty()) choose(test, yes_code, no_code);
+    Operand result =
+        out_.compute({.action = Action::Apply, .op = Op::Select, .type = if_true.type()}, {test, yes, no});
     result.magnitude = std::max(yes.magnitude, no.magnitude);
     return result;
   }
 
   const Kernel& kernel_;
+  Branches branches_;
   Program program_;
   Emitter out_;
   NameMap<Operand> values_;
@@ -398,6 +391,6 @@ class Translator {
 
 }  // namespace
 
-Program translate(const Kernel& kernel) { return Translator(kernel).run(); }
+Program translate(const Kernel& kernel, Branches branches) { return Translator(kernel, branches).run(); }
 
 }  // namespace nestsmith::bytecode

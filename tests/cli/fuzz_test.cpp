@@ -13,10 +13,21 @@ TEST_F(Fuzz, ReportsEveryKeyAndOneDigestAtAnyJobCount) {
   EXPECT_EQ(one.at("cases"), 100);
   EXPECT_GT(one.at("cpu_seconds"), 0);
   EXPECT_GT(one.at("steps").at("split").at("applied"), 0);
+  EXPECT_THAT(one.at("steps").at("split").at("cases").get<int>(),
+              testing::AllOf(testing::Gt(0), testing::Lt(100)));
   EXPECT_GT(one.at("steps").at("reorder").at("refused"), 0);
   EXPECT_EQ(one.at("findings"), nlohmann::json::array());
   EXPECT_EQ(json_of("nestsmith fuzz --seed 5 --cases 100 --jobs 2 --target self").at("digest"),
             one.at("digest"));
+}
+
+TEST_F(Fuzz, AuditsRefusalsWithoutChangingTheCases) {
+  const std::string command = "nestsmith fuzz seidel2d histogram --cases 40";
+  const auto report = json_of(command + " --audit");
+  EXPECT_GT(report.at("audit").at("steps").at("reverse").at("affine").at("judged"), 0);
+  EXPECT_GT(report.at("audit").at("other").at("judged"), 0);
+  EXPECT_EQ(report.at("digest"), json_of(command).at("digest"));
+  EXPECT_THAT(output_of(command + " --audit"), HasSubstr("on affine kernels"));
 }
 
 TEST_F(Fuzz, CapsTheSteps) {
@@ -53,7 +64,7 @@ TEST_F(Fuzz, ReplaySaysWhetherAFindingStillFails) {
   nlohmann::json facts = {
       {"format", 1},        {"kind", "fault"},     {"culprit", "interpreter"}, {"detail", ""},
       {"origin", "a test"}, {"sizes", {{"N", 2}}}, {"input_seed", "1"},        {"reference", "interpreter"},
-      {"isa", nullptr},     {"hang_seconds", 10}};
+      {"isa", nullptr},     {"hang_seconds", 10},  {"input_style", "plain"}};
   write("kernel.nest", "kernel k(N = 2) { out B: i32[2]; for i in 0..N { B[i] = 1 } }");
   write("finding.steps", "split i by 2\n");
   write("finding.json", facts.dump());

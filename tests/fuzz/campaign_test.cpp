@@ -76,6 +76,20 @@ TEST_F(Campaign, CatchesAStepThatIsRightAtOneSizeOnly) {
   EXPECT_GT(finding.trial.sizes.at(0).value, 12);
 }
 
+TEST_F(Campaign, FingerprintsLeadToAnInputThatShowsAHiddenFault) {
+  StepList steps;
+  steps.add(define<LoopRewrite<DropLast>>());
+  CasePlan plan =
+      plan_for("kernel k() { in A: f32[4]; inout S: f32; for i in 0..4 { S max= A[i] - 3.0 } }", steps);
+  const auto failed_cases = [&](uint64_t proof_percent) {
+    plan.proof_percent = proof_percent;
+    return run_campaign(plan, {.cases = 30, .out = out}).failed_cases();
+  };
+  EXPECT_GT(failed_cases(100), failed_cases(0) + 10);
+  for (const auto& folder : std::filesystem::directory_iterator(out))
+    EXPECT_TRUE(replay(load_finding(folder), steps));
+}
+
 TEST_F(Campaign, OutlivesACrash) {
   EXPECT_THAT(catch_and_replay<Abort>(FailureKind::Crash, {.cases = 30, .jobs = 2}).detail,
               HasSubstr("signal 6"));
@@ -130,6 +144,8 @@ TEST_F(Campaign, FindsNothingInTheBuiltinStepsAndRepeatsAtAnyJobCount) {
   const CampaignReport two = run_campaign(plan, {.cases = 600, .jobs = 2, .out = out});
   for (const FindingGroup& group : one.findings) ADD_FAILURE() << group.finding.describe();
   EXPECT_FALSE(std::filesystem::exists(out));
+  EXPECT_EQ(one.inconclusive, 0);
+  EXPECT_GT(one.proved * 2, one.fingerprinted);
   EXPECT_EQ(one.digest, two.digest);
   EXPECT_EQ(one.all_steps().applied, two.all_steps().applied);
   EXPECT_GE(one.all_steps().applied, 8 * one.cases);

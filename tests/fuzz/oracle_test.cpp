@@ -47,7 +47,7 @@ TEST_F(GuardedMemory, AllNansAreEqualButZerosAreNot) {
   EXPECT_FALSE(actual.difference_from(expected));
   cells(0)[1] = -0.0F;
   EXPECT_TRUE(actual.difference_from(expected));
-  EXPECT_FALSE(actual.difference_from(expected, Zeros::Equal));
+  EXPECT_FALSE(actual.difference_from(expected, [](const WrongCell& cell) { return cell.index == 1; }));
 }
 
 template <class Rule>
@@ -58,7 +58,7 @@ Outcome outcome_of(std::string_view header, std::string_view statement) {
   const StepList steps = builtin_steps_and<Rule>();
   const History history = run_script(kernel, {"test", fmt::format("{} i", Rule::name)}, steps).history;
   EXPECT_EQ(history.steps.size(), 1);
-  return Oracle(history, steps, Reference::make(kernel, 1, Engine::Interpreter).value(), std::nullopt)
+  return Oracle(history, Reference::make(kernel, InputRecipe{1}, Engine::Interpreter).value(), std::nullopt)
       .screen();
 }
 
@@ -66,17 +66,13 @@ TEST(Oracle, SeesAZeroWrittenToACellThatShouldBeLeftAlone) {
   EXPECT_EQ(outcome_of<RunPastTheEnd>("", "B[i] = 0.0"), Outcome::Failed);
 }
 
-TEST(Oracle, JudgesReorderedFloatsWhereArithmeticIsExact) {
-  EXPECT_EQ(outcome_of<ReverseIfRelaxed>("relaxed", "S += A[i] * A[i]"), Outcome::Passed);
-  EXPECT_EQ(outcome_of<DropLastIfRelaxed>("relaxed", "S += A[i] * A[i]"), Outcome::Failed);
+TEST(Oracle, JudgesReorderedFloatsThatRound) {
+  EXPECT_EQ(outcome_of<Reverse>("relaxed", "S += exp(A[i])"), Outcome::Passed);
+  EXPECT_EQ(outcome_of<Reverse>("", "S += exp(A[i])"), Outcome::Failed);
 }
 
-TEST(Oracle, DoesNotJudgeReorderedFloatsThatRound) {
-  EXPECT_EQ(outcome_of<ReverseIfRelaxed>("relaxed", "S += exp(A[i])"), Outcome::Inconclusive);
-}
-
-TEST(Oracle, HoldsOtherStepsOfARelaxedKernelToEveryBit) {
-  EXPECT_EQ(outcome_of<DropLast>("relaxed", "S += exp(A[i])"), Outcome::Failed);
+TEST(Oracle, AllowsNoEpsilon) {
+  EXPECT_EQ(outcome_of<DropLast>("relaxed", "S += i < 199 ? exp(A[i]) : 0.00004"), Outcome::Failed);
 }
 
 }  // namespace

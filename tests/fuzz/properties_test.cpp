@@ -68,10 +68,11 @@ RC_GTEST_PROP(Transformed, ARecordedScriptGivesTheSameKernel, ()) {
 
 RC_GTEST_PROP(Transformed, EveryAcceptedStepKeepsOutputsAndNativeCodeAgrees, ()) {
   const History history = any_history();
-  const Reference reference = Reference::make(history.start, any_seed(), Engine::Interpreter).value();
+  const Reference reference =
+      Reference::make(history.start, InputRecipe{any_seed()}, Engine::Interpreter).value();
   std::optional<Isa> isa;
   if (!supported_isas().empty()) isa = Random(any_seed()).pick(supported_isas());
-  const auto failure = Oracle(history, StepList::builtin(), reference, isa).diagnose([](const Failure&) {});
+  const auto failure = Oracle(history, reference, isa).diagnose([](const Failure&) {});
   if (failure) RC_FAIL(fmt::format("after step {}: {}", failure->steps, failure->detail));
 }
 

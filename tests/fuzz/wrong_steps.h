@@ -12,12 +12,9 @@ namespace nestsmith::fuzz {
 
 // Rewrites one loop, with no check at all.
 template <class Rule>
-struct LoopRewrite {
+struct LoopRewrite : OnOneLoop {
   static constexpr StepInfo info{Rule::name, "Wrong on purpose"};
-  Name loop;
 
-  Fields fields() { return {{"", "L", Meaning::Loop, &loop}}; }
-  [[nodiscard]] Result<const Site*> match(const Outline& outline) const { return outline.loop(loop); }
   [[nodiscard]] Kernel apply(const Outline& outline, const Site* site) const {
     Loop changed = site->loop();
     Rule::rewrite(changed, outline.kernel());
@@ -57,22 +54,9 @@ struct TrustTheSize {
   }
 };
 
-// Takes `relaxed` as a licence for anything.
-struct DropLastIfRelaxed {
-  static constexpr std::string_view name = "drop_last_if_relaxed";
-  static void rewrite(Loop& loop, const Kernel& kernel) {
-    loop.hi = kernel->relaxed ? loop.hi - 1 : maximum(loop.hi, loop.lo);
-  }
-};
-
-// Right for a float sum only under `relaxed`, where alone it does anything.
-struct ReverseIfRelaxed {
-  static constexpr std::string_view name = "reverse_if_relaxed";
-  static void rewrite(Loop& loop, const Kernel& kernel) {
-    if (!kernel->relaxed) {
-      loop.hi = maximum(loop.hi, loop.lo);
-      return;
-    }
+struct Reverse {
+  static constexpr std::string_view name = "reverse_blindly";
+  static void rewrite(Loop& loop, const Kernel&) {
     loop.body = substitute(loop.body, loop.var, loop.lo + loop.hi - 1 - variable(loop.var));
   }
 };
