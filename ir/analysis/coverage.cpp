@@ -28,10 +28,13 @@ class SubscriptSolver {
   }
 
   Writer solve(const Exprs& cell) {
+    const std::vector<Equation> equations = equations_for(cell);
     // Subscripts with fewer open loops go first, as they may settle loops for the others.
     for (size_t most_open = 1; most_open <= frames_.size() && !open_.empty(); ++most_open) {
-      for (size_t dim = 0; dim < cell.size(); ++dim) solve_for_open(known((*write_.indices)[dim]), cell[dim], most_open);
+      for (const Equation& each : equations) solve_for_open(known(each.subscript), each.wanted, most_open);
     }
+    const bool determined =
+        std::ranges::none_of(equations, [&](const Equation& each) { return is_open(each.subscript); });
     Expr condition = boolean(true);
     for (const Frame* frame : frames_) {
       if (frame->kind == Frame::Kind::Guard) {
@@ -48,17 +51,46 @@ class SubscriptSolver {
     }
     for (Binding& let : lets_) let.value = substitute(let.value, loops_);
     loops_.insert(loops_.end(), lets_.begin(), lets_.end());
-    return Writer{std::move(loops_), std::move(condition)};
+    return Writer{std::move(loops_), std::move(condition), determined};
   }
 
  private:
+  struct Equation {
+    Expr subscript, wanted;
+  };
+
+  // Two subscripts `x / n` and `x % n`, as flatten and split_dim leave them, count as one for `x`.
+  [[nodiscard]] std::vector<Equation> equations_for(const Exprs& cell) const {
+    std::vector<Equation> equations;
+    for (size_t dim = 0; dim < cell.size(); ++dim) {
+      Equation& equation = equations.emplace_back(Equation{known((*write_.indices)[dim]), cell[dim]});
+      Linear open = terms_of(equation.subscript);
+      open.constant = 0;
+      std::erase_if(open.terms, [&](const Term& term) { return !is_open(term.atom); });
+      if (open.terms.size() != 1 || open.terms[0].factor != 1 || open.terms[0].atom.as<Apply>() == nullptr)
+        continue;
+      equation = {sum_of(open), cell[dim] - (equation.subscript - sum_of(open))};
+    }
+    for (size_t round = 1; round < cell.size(); ++round) {
+      for (Equation& rest : equations) {
+        const Exprs* parts = operands_of(rest.subscript, Op::Mod);
+        const auto whole = parts != nullptr
+                               ? std::ranges::find(equations, (*parts)[0] / (*parts)[1], &Equation::subscript)
+                               : equations.end();
+        if (whole != equations.end())
+          rest = *whole = Equation{(*parts)[0], whole->wanted * (*parts)[1] + rest.wanted};
+      }
+    }
+    return equations;
+  }
+
   [[nodiscard]] Expr known(const Expr& expr) const { return substitute(substitute(expr, lets_), loops_); }
   [[nodiscard]] bool is_open(const Expr& expr) const {
     return std::ranges::any_of(open_, [&](const Frame* loop) { return mentions(expr, loop->name); });
   }
 
-  // Reads the open loops off the wanted value like digits, largest factor first. The answer is only a guess, which
-  // the condition checks.
+  // Reads the open loops off the wanted value like digits, largest factor first. The answer is only a guess,
+  // which the condition checks.
   void solve_for_open(const Expr& subscript, const Expr& wanted, size_t most_open) {
     if (!subscript->pure() || !wanted->pure()) return;
     Linear fixed = terms_of(subscript);

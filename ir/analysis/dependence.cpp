@@ -30,7 +30,9 @@ class PairQuery {
     encoder_.require(reordering.reverses(pair_));
   }
 
-  [[nodiscard]] bool is_impossible() const { return encoder_.solve().empty(); }
+  [[nodiscard]] bool is_impossible(Effort effort = Effort::Full) const {
+    return encoder_.solve(effort).empty();
+  }
 
   // A run that goes out of bounds is in error anyway, so only cells that exist count.
   std::optional<Conflict> conflict_in_bounds() {
@@ -208,6 +210,13 @@ std::optional<Conflict> find_conflict(const Accesses& accesses, const Scope& reg
   return possible;
 }
 
+bool may_be_reversed(const Access& first, const Access& second, const Scope& region,
+                     const Reordering& reordering) {
+  const Distances distances(first, second, region);
+  return distances.may_share_a_cell() && reordering.may_reverse(first, second, distances) &&
+         !PairQuery(first, second, region, reordering, Sizes::Any).is_impossible(Effort::Moderate);
+}
+
 bool updates_commute(Op a, Op b, Type element, bool relaxed) {
   const auto family = [](Op op) { return op == Op::Sub ? Op::Add : op; };
   if (family(a) != family(b)) return false;
@@ -233,10 +242,8 @@ bool may_precede(const Access& first, const Access& second, const Scope& region)
 }
 
 bool may_flow(const Access& write, const Access& read, const Scope& region) {
-  const Reordering flow = any_order_of(region, [](const Access&, const Access&) { return true; });
-  const Distances distances(write, read, region);
-  return distances.may_share_a_cell() && flow.may_reverse(write, read, distances) &&
-         !PairQuery(write, read, region, flow, Sizes::Any).is_impossible();
+  return may_be_reversed(write, read, region,
+                         any_order_of(region, [](const Access&, const Access&) { return true; }));
 }
 
 Reordering carried_by(Name loop) {

@@ -59,6 +59,10 @@ struct Conflict {
 std::optional<Conflict> find_conflict(const Accesses& accesses, const Scope& region,
                                       const Reordering& reordering);
 
+// Can the reordering reverse this one pair? Quicker, as it looks for no witness and may give up with a yes.
+bool may_be_reversed(const Access& first, const Access& second, const Scope& region,
+                     const Reordering& reordering);
+
 // May these two stores, which update one buffer, run in either order?
 bool updates_commute(Op a, Op b, Type element, bool relaxed);
 

@@ -51,7 +51,8 @@ std::optional<int> Encoder::owner(const Expr& expr, Instance at) const {
       const Buffer* buffer = at.frame->buffer(read->buffer);
       if (buffer == nullptr || buffer->role != Role::In) result.reset();
     } else if (const auto* var = node.as<Var>(); var != nullptr && result) {
-      if (is_float(node.type()) || owner(at.frame->find(var->name), at) != shared_instance) result = at.number;
+      if (is_float(node.type()) || owner(at.frame->find(var->name), at) != shared_instance)
+        result = at.number;
     }
   });
   return result;
@@ -69,17 +70,26 @@ void Encoder::assume_reached(Instance at) {
   shared_reached_ = true;
 }
 
+Solution Encoder::solve(Effort effort) const {
+  return nestsmith::solve(facts_, variables_,
+                          products_.empty() ? effort : std::max(effort, Effort::Moderate));
+}
+
 bool Encoder::is_real(std::span<const int64_t> point) const {
   return exact_ && std::ranges::all_of(products_, [&](const Product& p) {
            __int128_t exact = 0;
-           return !__builtin_mul_overflow(p.a.at(point), p.b.at(point), &exact) && exact == p.result.at(point);
+           return !__builtin_mul_overflow(p.a.at(point), p.b.at(point), &exact) &&
+                  exact == p.result.at(point);
          });
 }
 
-Affine Encoder::value(const Expr& expr, Instance at, Overflow overflow) { return encode(expr, at, overflow).affine; }
+Affine Encoder::value(const Expr& expr, Instance at, Overflow overflow) {
+  return encode(expr, at, overflow).affine;
+}
 
 Encoder::Value Encoder::encode(const Expr& expr, Instance at, Overflow overflow) {
-  if (const std::optional<int64_t> number = expr.as_int()) return {Affine::number(*number), {*number, *number}};
+  if (const std::optional<int64_t> number = expr.as_int())
+    return {Affine::number(*number), {*number, *number}};
   if (const auto* var = expr.as<Var>()) return named(var->name, expr.type(), at);
   if (const auto* sum = expr.as<Linear>()) {
     Affine total = Affine::number(sum->constant);
@@ -145,7 +155,8 @@ Encoder::Value Encoder::unknown(Interval range) {
     const int64_t limit = upper ? range.hi : range.lo;
     if (!Interval{limit, limit}.within({-(int64_t{1} << 40), int64_t{1} << 40})) continue;
     Formula bound;
-    bound.at_most(upper ? result.affine : Affine::number(limit), upper ? Affine::number(limit) : result.affine);
+    bound.at_most(upper ? result.affine : Affine::number(limit),
+                  upper ? Affine::number(limit) : result.affine);
     if (std::abs(limit) < limits::size_value) {
       require(std::move(bound));
     } else {
@@ -159,7 +170,8 @@ std::optional<Expr> Encoder::see_through(const Expr& expr, Instance at) {
   if (const auto* callee = expr.as<Call>()) {
     const KernelData& kernel = *shared_.top->kernel;
     const Function* function = kernel.function(callee->function);
-    const bool small = function != nullptr && int64_t{function->body->size} * expr->size < limits::expression_depth;
+    const bool small =
+        function != nullptr && int64_t{function->body->size} * expr->size < limits::expression_depth;
     if (small && --fuel_ >= 0 && !may_recurse(kernel, callee->function)) return inlined(kernel, *callee);
   } else if (const auto* var = expr.as<Var>()) {
     const Frame* frame = at.frame->find(var->name);
@@ -191,7 +203,8 @@ std::optional<Encoder::Value> Encoder::arithmetic(const Expr& expr, const Apply&
   const Value a = encode(args[0], at, overflow);
   const Value b = args.size() > 1 ? encode(args[1], at, overflow) : Value{};
   const std::optional<Interval> range = interval_of(apply.op, expr.type(), a.range, b.range);
-  const bool on_trust = apply.op <= Op::Mod && overflow == Overflow::Absent && at.frame->is_index_arithmetic(expr);
+  const bool on_trust =
+      apply.op <= Op::Mod && overflow == Overflow::Absent && at.frame->is_index_arithmetic(expr);
   if (!range && !on_trust) return std::nullopt;
   std::optional<Affine> result = operate(apply.op, expr.type(), a, b);
   return result ? Value{std::move(*result), range.value_or(Interval{})} : unknown(range.value_or(Interval{}));
@@ -216,7 +229,8 @@ std::optional<Affine> Encoder::operate(Op op, Type type, const Value& a, const V
     case Op::Min:
     case Op::Max: return extreme(op == Op::Max, a.affine, b.affine);
     case Op::Abs: return extreme(true, a.affine, a.affine * -1);
-    case Op::Shl: return shifts_by_number ? std::optional(product(a.affine, power_of_two().affine)) : std::nullopt;
+    case Op::Shl:
+      return shifts_by_number ? std::optional(product(a.affine, power_of_two().affine)) : std::nullopt;
     case Op::UShr:
     case Op::Shr:
       if (!shifts_by_number || (op == Op::UShr && a.range.lo < 0)) return std::nullopt;
@@ -240,11 +254,14 @@ std::optional<Affine> Encoder::divide(Op op, const Value& a, const Value& b) {
   const Affine& divisor = b.affine;
   if (divisor == Affine{}) return Affine{};
   if (a.affine.is_number() && divisor.is_number()) {
-    return Affine::number((op == Op::Div ? floor_div<int64_t> : floor_mod<int64_t>)(a.affine.constant, divisor.constant));
+    return Affine::number(
+        (op == Op::Div ? floor_div<int64_t> : floor_mod<int64_t>)(a.affine.constant, divisor.constant));
   }
-  auto found = std::ranges::find_if(quotients_, [&](const Quotient& q) { return q.dividend == a.affine && q.divisor == divisor; });
+  auto found = std::ranges::find_if(
+      quotients_, [&](const Quotient& q) { return q.dividend == a.affine && q.divisor == divisor; });
   const bool is_new = found == quotients_.end();
-  const Affine q = is_new ? quotients_.emplace_back(Quotient{a.affine, divisor, new_variable()}).result : found->result;
+  const Affine q =
+      is_new ? quotients_.emplace_back(Quotient{a.affine, divisor, new_variable()}).result : found->result;
   const Affine rest = a.affine - product(q, divisor);
   const bool may_be_zero = !divisor.is_number() && b.range.lo <= 0 && b.range.hi >= 0;
   if (is_new) {
@@ -259,7 +276,8 @@ std::optional<Affine> Encoder::divide(Op op, const Value& a, const Value& b) {
   if (op == Op::Div) return q;
   if (!may_be_zero) return rest;
   const Affine r = new_variable();
-  facts_.one_of(alternatives(Formula().less({}, divisor).equal(r, rest), Formula().less(divisor, {}).equal(r, rest),
+  facts_.one_of(alternatives(Formula().less({}, divisor).equal(r, rest),
+                             Formula().less(divisor, {}).equal(r, rest),
                              Formula().equal(divisor, {}).equal(r, {})));
   return r;
 }
@@ -267,7 +285,8 @@ std::optional<Affine> Encoder::divide(Op op, const Value& a, const Value& b) {
 Affine Encoder::extreme(bool largest, const Affine& a, const Affine& b) {
   if (const Affine gap = a - b; gap.is_number()) return (gap.constant > 0) == largest ? a : b;
   Affine result = new_variable();
-  for (const Affine* operand : {&a, &b}) facts_.at_most(largest ? *operand : result, largest ? result : *operand);
+  for (const Affine* operand : {&a, &b})
+    facts_.at_most(largest ? *operand : result, largest ? result : *operand);
   facts_.one_of(alternatives(Formula().equal(result, a), Formula().equal(result, b)));
   return result;
 }
@@ -305,7 +324,8 @@ void Encoder::order_products(const Affine& factor, const Affine& x, const Affine
                              Formula().less(y, x).at_most(with_y + factor, with_x)));
 }
 
-Encoder::Value Encoder::chosen(const Expr& test, const Value& yes, const Value& no, Instance at, Overflow overflow) {
+Encoder::Value Encoder::chosen(const Expr& test, const Value& yes, const Value& no, Instance at,
+                               Overflow overflow) {
   const Affine result = new_variable();
   Formula taken = condition(test, true, at, overflow);
   Formula skipped = condition(test, false, at, overflow);
@@ -332,15 +352,18 @@ Formula Encoder::condition(const Expr& expr, bool holds, Instance at, Overflow o
       Formula first = condition(args[0], holds, at, overflow);
       Formula second = condition(args[1], holds, at, overflow);
       const bool needs_both = (apply->op == Op::And || apply->op == Op::BitAnd) == holds;
-      return std::move(needs_both ? first.also(std::move(second)) : Formula().one_of(alternatives(first, second)));
+      return std::move(needs_both ? first.also(std::move(second))
+                                  : Formula().one_of(alternatives(first, second)));
     }
     case Op::Select: {
       const Value yes = encode(args[1], at, overflow);
-      return comparison(Op::Gt, holds, chosen(args[0], yes, encode(args[2], at, overflow), at, overflow).affine, {});
+      return comparison(Op::Gt, holds,
+                        chosen(args[0], yes, encode(args[2], at, overflow), at, overflow).affine, {});
     }
     default: {
       const Affine left = value(args[0], at, overflow);
-      return comparison(apply->op == Op::BitXor ? Op::Ne : apply->op, holds, left, value(args[1], at, overflow));
+      return comparison(apply->op == Op::BitXor ? Op::Ne : apply->op, holds, left,
+                        value(args[1], at, overflow));
     }
   }
 }

@@ -1,6 +1,6 @@
 #pragma once
-// Turns expressions into linear constraints. Division, modulo, min, max and ?: are encoded exactly, and lets and
-// calls are seen through. Anything else becomes an unknown, so that an empty system is always a proof.
+// Turns expressions into linear constraints. Division, modulo, min, max and ?: are encoded exactly, and lets
+// and calls are seen through. Anything else becomes an unknown, so that an empty system is always a proof.
 
 #include <nestsmith/ir/analysis/frame.h>
 #include <nestsmith/ir/analysis/solver.h>
@@ -28,7 +28,7 @@ class Encoder {
   void assume_reached(Instance at);
   void require(Formula claim) { facts_.also(std::move(claim)); }
 
-  [[nodiscard]] Solution solve() const { return nestsmith::solve(facts_, variables_); }
+  [[nodiscard]] Solution solve(Effort effort = Effort::Full) const;
   // Does this point describe a real run, whatever the data?
   [[nodiscard]] bool is_real(std::span<const int64_t> point) const;
 
@@ -64,7 +64,8 @@ class Encoder {
   std::optional<Affine> divide(Op op, const Value& a, const Value& b);
   Affine extreme(bool largest, const Affine& a, const Affine& b);
   Affine product(const Affine& a, const Affine& b);
-  void order_products(const Affine& factor, const Affine& x, const Affine& with_x, const Affine& y, const Affine& with_y);
+  void order_products(const Affine& factor, const Affine& x, const Affine& with_x, const Affine& y,
+                      const Affine& with_y);
   Value chosen(const Expr& test, const Value& yes, const Value& no, Instance at, Overflow overflow);
   std::optional<Expr> see_through(const Expr& expr, Instance at);
 

@@ -1,6 +1,7 @@
 #pragma once
 // One link in a Scope's chain. Only the analyses look inside.
 
+#include <nestsmith/ir/analysis/samples.h>
 #include <nestsmith/ir/analysis/scope.h>
 
 namespace nestsmith {
@@ -11,6 +12,11 @@ struct Frame {
   struct Top {
     Kernel kernel;
     Sizes sizes;
+  };
+
+  struct Sampled {
+    Samples variable;       // of a loop or a let
+    Samples::Mask reached;  // the executions that get here
   };
 
   Kind kind = Kind::Top;
@@ -25,6 +31,8 @@ struct Frame {
   const Top* top = nullptr;
   const Frame* control = nullptr;  // the nearest loop or guard above this frame
   mutable std::shared_ptr<const Frame> parent;
+
+  mutable std::optional<Sampled> sampled;  // filled on demand
 
   Frame() = default;
   Frame(const Frame&) = delete;

@@ -23,7 +23,7 @@ bool refutes(const Frame& frame, Overflow facts, const State& state) {
   const Instance here{&frame, 0};
   encoder.assume_reached(here);
   encoder.require(state(encoder, here));
-  return encoder.solve().empty();
+  return encoder.solve(Effort::Quick).empty();
 }
 
 }  // namespace
@@ -117,13 +117,16 @@ const Expr* Scope::let_value(Name name) const {
 }
 
 bool Scope::proves(const Expr& condition, Overflow overflow) const {
-  return range(condition).lo == 1 || refutes(*frame_, Overflow::Absent, [&](Encoder& encoder, Instance here) {
+  if (range(condition).lo == 1) return true;
+  return sampled(condition, *frame_).where(false) == 0 &&
+         refutes(*frame_, Overflow::Absent, [&](Encoder& encoder, Instance here) {
            return encoder.condition(condition, false, here, overflow);
          });
 }
 
 bool Scope::proves_le(const Expr& a, const Expr& b, Overflow overflow) const {
-  return range(a).hi <= range(b).lo ||
+  if (range(a).hi <= range(b).lo) return true;
+  return !is_seen_to_exceed(a, b, *frame_) &&
          refutes(*frame_, Overflow::Absent, [&](Encoder& encoder, Instance here) {
            const Affine low = encoder.value(b, here, overflow);
            return std::move(Formula().less(low, encoder.value(a, here, overflow)));
@@ -132,8 +135,9 @@ bool Scope::proves_le(const Expr& a, const Expr& b, Overflow overflow) const {
 
 std::optional<bool> Scope::decide(const Expr& condition, Overflow overflow) const {
   if (const Interval known = range(condition); known.is_point()) return known.lo != 0;
+  const Samples seen = sampled(condition, *frame_);
   for (const bool value : {true, false}) {
-    if (refutes(*frame_, Overflow::Absent, [&](Encoder& encoder, Instance here) {
+    if (seen.where(!value) == 0 && refutes(*frame_, Overflow::Absent, [&](Encoder& encoder, Instance here) {
           return encoder.condition(condition, !value, here, overflow);
         })) {
       return value;

@@ -50,7 +50,7 @@ class Scope {
   // The value of an integer or bool `let`, or null.
   [[nodiscard]] const Expr* let_value(Name name) const;
 
-  // Is the condition true whenever this place is reached? Exact on affine conditions.
+  // Is the condition true whenever this place is reached? Gives up on a long search.
   [[nodiscard]] bool proves(const Expr& condition, Overflow overflow = Overflow::Absent) const;
   [[nodiscard]] bool proves_le(const Expr& a, const Expr& b, Overflow overflow = Overflow::Absent) const;
   // The value that the condition always has here, if it has one.

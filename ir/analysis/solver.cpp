@@ -1,17 +1,23 @@
 #include <nestsmith/ir/analysis/solver.h>
 
 #include <algorithm>
+#include <array>
 
 namespace nestsmith {
 namespace {
 
-constexpr int conjunction_budget = 2000;
-constexpr int cost_of_isl = 50;
+// In rows made by elimination, by Effort.
+constexpr auto budgets = std::to_array<int64_t>({200000, 15000, 2000});
+constexpr int64_t cost_of_isl = 25000;
+constexpr int64_t cost_of_a_branch = 20;
 
 // Solves the parts chosen so far, then branches on a choice that the point breaks.
 class ChoiceSearch {
  public:
-  explicit ChoiceSearch(int variables) : variables_(variables) { chosen_.reserve(8); }
+  ChoiceSearch(int variables, Effort effort)
+      : variables_(variables), effort_(effort), budget_(budgets[static_cast<size_t>(effort)]) {
+    chosen_.reserve(8);
+  }
 
   Solution with(const Formula& part) {
     chosen_.push_back(&part);
@@ -22,9 +28,10 @@ class ChoiceSearch {
 
  private:
   Solution solve_chosen() {
-    if (--budget_ < 0) return {};
+    if (budget_ < 0) return {};
     Solution solution = solve_by_elimination(chosen_, variables_);
-    if (solution.kind == Solution::Kind::Unknown) {
+    budget_ -= cost_of_a_branch + solution.work;
+    if (solution.kind == Solution::Kind::Unknown && effort_ == Effort::Full) {
       budget_ -= cost_of_isl;
       solution = solve_with_isl(chosen_, variables_);
     }
@@ -34,7 +41,7 @@ class ChoiceSearch {
     Solution result{Solution::Kind::Empty};
     for (const Formula& alternative : *choice) {
       Solution branch = with(alternative);
-      if (branch.found()) return branch;
+      if (branch.found() || (!branch.empty() && effort_ != Effort::Full)) return branch;
       if (!branch.empty()) result = {};
     }
     return result;
@@ -44,14 +51,16 @@ class ChoiceSearch {
   [[nodiscard]] const std::vector<Formula>* broken_choice(std::span<const int64_t> point) const {
     for (auto part = chosen_.rbegin(); part != chosen_.rend(); ++part) {
       for (auto choice = (*part)->choices.rbegin(); choice != (*part)->choices.rend(); ++choice) {
-        if (std::ranges::none_of(*choice, [&](const Formula& f) { return f.holds_at(point); })) return &*choice;
+        if (std::ranges::none_of(*choice, [&](const Formula& f) { return f.holds_at(point); }))
+          return &*choice;
       }
     }
     return nullptr;
   }
 
   int variables_;
-  int budget_ = conjunction_budget;
+  Effort effort_;
+  int64_t budget_;
   std::vector<const Formula*> chosen_;
 };
 
@@ -64,8 +73,8 @@ bool has_overflowed(const Formula& formula) {
 
 }  // namespace
 
-Solution solve(const Formula& formula, int variables) {
-  return has_overflowed(formula) ? Solution{} : ChoiceSearch(variables).with(formula);
+Solution solve(const Formula& formula, int variables, Effort effort) {
+  return has_overflowed(formula) ? Solution{} : ChoiceSearch(variables, effort).with(formula);
 }
 
 }  // namespace nestsmith

@@ -11,6 +11,7 @@ struct Solution {
 
   Kind kind = Kind::Unknown;
   std::vector<int64_t> point;  // near zero where there is a choice
+  int64_t work = 0;            // rows that elimination made
 
   [[nodiscard]] bool empty() const { return kind == Kind::Empty; }
   [[nodiscard]] bool found() const { return kind == Kind::Found; }
@@ -25,7 +26,13 @@ Solution solve_by_elimination(Conjunction parts, int variables);
 // Exact, and a hundred times slower.
 Solution solve_with_isl(Conjunction parts, int variables);
 
-// Branches on choices, and asks isl only what elimination leaves open.
-Solution solve(const Formula& formula, int variables);
+enum class Effort : uint8_t {
+  Full,      // for a verdict: isl gets what elimination leaves open
+  Moderate,  // by elimination alone: for a system that only approximates its question
+  Quick,     // for a proof that would only make code tidier
+};
+
+// Branches on choices.
+Solution solve(const Formula& formula, int variables, Effort effort = Effort::Full);
 
 }  // namespace nestsmith

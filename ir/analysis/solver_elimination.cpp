@@ -1,6 +1,7 @@
-// Equalities go by Euclid's algorithm, which is exact. Inequalities go by Fourier-Motzkin elimination, with each
-// row tightened to its integer points; a contradiction there proves the system empty. Otherwise the variables get
-// values in reverse order, with some backtracking, since a real projection can hold points that no integers reach.
+// Equalities go by Euclid's algorithm, which is exact. Inequalities go by Fourier-Motzkin elimination, with
+// each row tightened to its integer points; a contradiction there proves the system empty. Otherwise the
+// variables get values in reverse order, with some backtracking, since a real projection can hold points that
+// no integers reach.
 
 #include <nestsmith/ir/analysis/solver.h>
 #include <nestsmith/ir/arithmetic.h>
@@ -42,9 +43,9 @@ class Elimination {
     if (state_ == State::Open) {
       add_free_variables();
       point_.assign(variables, 0);
-      if (assign(steps_.size())) return {Solution::Kind::Found, point_};
+      if (assign(steps_.size())) return {Solution::Kind::Found, point_, rows_made_};
     }
-    return {state_ == State::GaveUp ? Solution::Kind::Unknown : Solution::Kind::Empty};
+    return {state_ == State::GaveUp ? Solution::Kind::Unknown : Solution::Kind::Empty, {}, rows_made_};
   }
 
  private:
@@ -61,7 +62,8 @@ class Elimination {
     [[nodiscard]] bool uses(int variable) const { return ((used() >> variable) & 1U) != 0; }
   };
 
-  // How to give a variable its value once the later ones have theirs: within some rows, or as one row's value.
+  // How to give a variable its value once the later ones have theirs: within some rows, or as one row's
+  // value.
   struct Step {
     int variable;
     size_t first_row;
@@ -74,6 +76,7 @@ class Elimination {
     state_ = State::Open;
     budget_ = value_budget;
     used_numbers_ = 0;
+    rows_made_ = 0;
     for (auto* list : {&equalities_, &rows_, &recorded_}) list->clear();
     steps_.clear();
   }
@@ -89,6 +92,7 @@ class Elimination {
   Row new_row(__int128_t constant) {
     const Row row{0, 0, fitted(constant), used_numbers_};
     used_numbers_ += variables_;
+    ++rows_made_;
     if (numbers_.size() < used_numbers_) numbers_.resize(2 * used_numbers_);
     return row;
   }
@@ -114,7 +118,8 @@ class Elimination {
 
   Row combine(const Row& a, __int128_t times_a, const Row& b, __int128_t times_b) {
     Row row = new_row(a.constant * times_a + b.constant * times_b);
-    for_each_bit(a.used() | b.used(), [&](int v) { set_factor(row, v, factor(a, v) * times_a + factor(b, v) * times_b); });
+    for_each_bit(a.used() | b.used(),
+                 [&](int v) { set_factor(row, v, factor(a, v) * times_a + factor(b, v) * times_b); });
     return row;
   }
 
@@ -178,7 +183,8 @@ class Elimination {
     });
   }
 
-  // With a factor of one, the variable goes. Otherwise a change of variable leaves the equality with smaller factors.
+  // With a factor of one, the variable goes. Otherwise a change of variable leaves the equality with smaller
+  // factors.
   void eliminate_equality() {
     const Row equality = equalities_.back();
     int variable = std::countr_zero(equality.used());
@@ -260,8 +266,8 @@ class Elimination {
     return fitted(total);
   }
 
-  // Gives values to the variables of the first `count` steps. A search that left nothing out proves the system
-  // empty; one that did has given up.
+  // Gives values to the variables of the first `count` steps. A search that left nothing out proves the
+  // system empty; one that did has given up.
   bool assign(size_t count) {
     if (count == 0) return true;
     const Step& step = steps_[count - 1];
@@ -311,6 +317,7 @@ class Elimination {
   int variables_ = 0;
   State state_ = State::Open;
   int budget_ = 0;
+  int64_t rows_made_ = 0;
   std::vector<int64_t> numbers_;
   size_t used_numbers_ = 0;
   std::vector<Row> equalities_;

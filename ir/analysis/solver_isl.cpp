@@ -12,7 +12,7 @@
 namespace nestsmith {
 namespace {
 
-constexpr unsigned long isl_operation_budget = 200000;
+constexpr unsigned long isl_operation_budget = 30000;
 
 template <auto Free, class Object>
 auto owned(Object* object) {
@@ -21,15 +21,18 @@ auto owned(Object* object) {
 
 // One row for each constraint: its factors, then its constant.
 isl_mat* matrix_of(isl_ctx* context, Conjunction parts, std::vector<Affine> Formula::* kind, int variables) {
-  isl_mat* matrix = isl_mat_alloc(context, 0, variables + 1);
+  size_t rows = 0;
+  for (const Formula* part : parts) rows += (part->*kind).size();
+  isl_mat* matrix = isl_mat_add_zero_rows(isl_mat_alloc(context, 0, variables + 1), rows);
   int row = 0;
   for (const Formula* part : parts) {
     for (const Affine& constraint : part->*kind) {
-      matrix = isl_mat_add_zero_rows(matrix, 1);
       for (const Affine::Entry& entry : constraint.entries) {
-        matrix = isl_mat_set_element_val(matrix, row, entry.variable, isl_val_int_from_si(context, entry.factor));
+        matrix =
+            isl_mat_set_element_val(matrix, row, entry.variable, isl_val_int_from_si(context, entry.factor));
       }
-      matrix = isl_mat_set_element_val(matrix, row++, variables, isl_val_int_from_si(context, constraint.constant));
+      matrix = isl_mat_set_element_val(matrix, row++, variables,
+                                       isl_val_int_from_si(context, constraint.constant));
     }
   }
   return matrix;
@@ -57,7 +60,8 @@ Solution solve_with_isl(Conjunction parts, int variables) {
   for (int variable = 0; variable < variables; ++variable) {
     const auto value = owned<isl_val_free>(isl_point_get_coordinate_val(point.get(), isl_dim_set, variable));
     constexpr long largest = 1L << 60;
-    if (!value || isl_val_cmp_si(value.get(), largest) > 0 || isl_val_cmp_si(value.get(), -largest) < 0) return {};
+    if (!value || isl_val_cmp_si(value.get(), largest) > 0 || isl_val_cmp_si(value.get(), -largest) < 0)
+      return {};
     solution.point.push_back(isl_val_get_num_si(value.get()));
   }
   return solution;

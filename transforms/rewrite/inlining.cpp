@@ -167,15 +167,17 @@ Block Inlining::with_values(std::span<const Stmt> block, Scope scope, size_t& ne
 Verdict Inlining::verdict() const {
   for (const Use& use : uses_) {
     for (size_t k = 0; k < use.replicas.size(); ++k) {
-      for (const Access& operand : accesses_) {
+      if (!reads_what_changes(use.replicas[k].value, tmp_->rest())) continue;
+      Reordering stale = use.sources.list()[k].overwriting(region_);
+      stale.may_reverse = [&, between = stale.may_reverse](const Access& operand, const Access& write,
+                                                           const Distances& distances) {
         const auto* store = operand.stmt->as<Store>();
-        if (operand.writes || std::ranges::count(use.replicas[k].statements, operand.stmt) == 0) continue;
-        if (store != nullptr && !mentions(store->value, operand.buffer)) continue;
-        if (const std::optional<Conflict> conflict =
-                use.sources.list()[k].overwrite_of(operand, accesses_, region_)) {
-          return refusal_for(*conflict);
-        }
-      }
+        return !operand.writes && std::ranges::count(use.replicas[k].statements, operand.stmt) > 0 &&
+               (store == nullptr || mentions(store->value, operand.buffer)) &&
+               between(operand, write, distances);
+      };
+
+      if (Verdict refusal = verdict_on(find_conflict(accesses_, region_, stale))) return refusal;
     }
   }
   return std::nullopt;

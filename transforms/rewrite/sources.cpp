@@ -28,24 +28,20 @@ Formula is_source(const ValueSource& source, const Access& earlier, Instance at_
 
 }  // namespace
 
-std::optional<Conflict> ValueSource::overwrite_of(const Access& earlier, const Accesses& later,
-                                                  const Scope& region) const {
-  Accesses accesses = {earlier};
-  std::ranges::copy_if(later, std::back_inserter(accesses),
-                       [&](const Access& a) { return a.writes && a.buffer == earlier.buffer; });
-  Reordering between = any_order_of(region, [&](const Access& first, const Access& second) {
-    return &first == accesses.data() && &second != &first && may_precede(second, read, region);
+Reordering ValueSource::overwriting(const Scope& region) const {
+  Reordering between = any_order_of(region, [this, region](const Access&, const Access& second) {
+    return second.writes && may_precede(second, read, region);
   });
-  between.reverses = [&](const AccessPair& pair) {
+  between.reverses = [this, region](const AccessPair& pair) {
     const Instance at_read = pair.followed_by(read, region).second_instance();
-    Formula formula = is_source(*this, earlier, pair.first_instance(), at_read, pair.encoder, region);
+    Formula formula = is_source(*this, pair.first, pair.first_instance(), at_read, pair.encoder, region);
     return std::move(formula.also(pair.in_program_order(region)));
   };
-  return find_conflict(accesses, region, between);
+  return between;
 }
 
 ValueSources::ValueSources(const Access& read, const Accesses& writes, const Scope& region)
-    : writes_(&writes), region_(region), cell_(std::make_unique<Exprs>(*read.indices)), unexplained_(read) {
+    : region_(region), cell_(std::make_unique<Exprs>(*read.indices)), unexplained_(read) {
   unexplained_.indices = cell_.get();
   const std::vector<Binding> names = stand_ins(*cell_);
   for (size_t dim = 0; dim < names.size(); ++dim) {
@@ -55,10 +51,11 @@ ValueSources::ValueSources(const Access& read, const Accesses& writes, const Sco
   }
   for (const bool same_iteration : {true, false}) {
     for (auto write = writes.rbegin(); write != writes.rend() && !always_; ++write)
-      consider(*write, same_iteration);
+      consider(*write, writes, same_iteration);
   }
-  complete_ =
-      always_ || std::ranges::none_of(writes, [&](const Access& write) { return may_be_fed_by(write); });
+  complete_ = always_ || std::ranges::none_of(writes, [&](const Access& write) {
+                return may_flow(write, unexplained_, region_);
+              });
 }
 
 std::vector<Binding> ValueSources::stand_ins(const Exprs& cell) {
@@ -68,7 +65,7 @@ std::vector<Binding> ValueSources::stand_ins(const Exprs& cell) {
   return bindings;
 }
 
-void ValueSources::consider(const Access& write, bool same_iteration) {
+void ValueSources::consider(const Access& write, const Accesses& writes, bool same_iteration) {
   if (same_iteration ? !write.precedes(unexplained_) : common_loops(write, unexplained_, region_).empty())
     return;
   if (!Distances(write, unexplained_, region_).may_share_a_cell()) return;
@@ -78,7 +75,7 @@ void ValueSources::consider(const Access& write, bool same_iteration) {
   bool sees_floats = false;
   for_each_node(writer.condition,
                 [&](const Expr& node) { sees_floats |= node.as<Var>() != nullptr && is_float(node.type()); });
-  if (sees_floats) return;
+  if (sees_floats || !writer.is_determined) return;
   const std::vector<Binding> cell = stand_ins(*cell_);
   for (Binding& index : writer.indices) index.value = substitute(index.value, cell);
   writer.condition = substitute(writer.condition, cell);
@@ -88,13 +85,15 @@ void ValueSources::consider(const Access& write, bool same_iteration) {
   ValueSource source{&write, std::move(writer), same_iteration, unexplained_};
   const Expr condition = source.writer.condition;
   if (!known) source.read.scope = source.read.scope.given(condition, true, Overflow::Wraps);
-  if ((!same_iteration && comes_too_late(source)) || source.overwrite_of(write, *writes_, region_)) return;
+  const Reordering overwriting = source.overwriting(region_);
+  const auto overwrites = [&](const Access& other) {
+    return may_be_reversed(write, other, region_, overwriting);
+  };
+  if ((!same_iteration && comes_too_late(source)) || std::ranges::any_of(writes, overwrites)) return;
   sources_.push_back(std::move(source));
   always_ = known.has_value();
   unexplained_.scope = unexplained_.scope.given(condition, false, Overflow::Wraps);
 }
-
-bool ValueSources::may_be_fed_by(const Access& write) const { return may_flow(write, unexplained_, region_); }
 
 bool ValueSources::comes_too_late(const ValueSource& source) const {
   Reordering order = any_order_of(
@@ -104,7 +103,7 @@ bool ValueSources::comes_too_late(const ValueSource& source) const {
         is_source(source, pair.second, pair.second_instance(), pair.first_instance(), pair.encoder, region_);
     return std::move(formula.also(pair.in_program_order(region_)));
   };
-  return find_conflict({source.read, *source.write}, region_, order).has_value();
+  return may_be_reversed(source.read, *source.write, region_, order);
 }
 
 }  // namespace nestsmith

@@ -14,10 +14,9 @@ struct ValueSource {
   bool same_iteration;  // of the loops around both
   Access read;          // the load, where it takes this source
 
-  // An execution of `later` that changes the cell of `earlier`, between that and the load. `earlier` is the
-  // store, or an access that leads up to it.
-  [[nodiscard]] std::optional<Conflict> overwrite_of(const Access& earlier, const Accesses& later,
-                                                     const Scope& region) const;
+  // Picks the pairs in which a write changes a cell after an access to it and before the load. That access is
+  // the store, or one that leads up to it.
+  [[nodiscard]] Reordering overwriting(const Scope& region) const;
 };
 
 // The sources of one load. A subscript that is not pure goes by a stand-in name, which `stand_ins` binds.
@@ -35,11 +34,10 @@ class ValueSources {
   [[nodiscard]] static std::vector<Binding> stand_ins(const Exprs& cell);
 
  private:
-  void consider(const Access& write, bool same_iteration);
-  [[nodiscard]] bool may_be_fed_by(const Access& write) const;
+  void consider(const Access& write, const Accesses& writes, bool same_iteration);
+
   [[nodiscard]] bool comes_too_late(const ValueSource& source) const;
 
-  const Accesses* writes_;
   Scope region_;
   std::unique_ptr<Exprs> cell_;  // accesses point at it
   Access unexplained_;           // the load, where it takes none of the sources so far

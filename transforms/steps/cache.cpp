@@ -74,11 +74,14 @@ struct Cache {
     };
     const auto is_overwritten = [&] {
       const BoxNest nest(outline, name.str() + "_in", window, plan.scope);
-      return std::ranges::any_of(
-          accesses, [&](const Access& write) { return covers(write, nest.cell, nest.scope, plan.scope); });
+      return std::ranges::any_of(accesses, [&](const Access& write) {
+        const auto reads_before = [&](const Access& read) { return read.reads() && read.part <= write.part; };
+        return write.writes && std::ranges::none_of(accesses, reads_before) &&
+               covers(write, nest.cell, nest.scope, plan.scope);
+      });
     };
     Block code = {statement(Buffer{name, source.type, window.capacities})};
-    if (std::ranges::any_of(accesses, &Access::reads) || !is_overwritten()) append(code, copy(true));
+    if (!is_overwritten()) append(code, copy(true));
     append(code, with_cells_mapped(plan.region, buffer, name, plan.scope,
                                    [&](const Exprs& cell, const Scope&) { return window.offsets_of(cell); }));
     if (std::ranges::any_of(accesses, &Access::writes)) append(code, copy(false));

@@ -67,7 +67,7 @@ class Liveness {
     claim.one_of(alternatives(Formula().at_most(Affine::number(distance), gap),
                               Formula().at_most(gap, Affine::number(-distance))));
     encoder.require(std::move(claim));
-    return !encoder.solve().empty();
+    return !encoder.solve(Effort::Moderate).empty();
   }
 
   const Accesses& accesses_;
