@@ -45,6 +45,9 @@ class EvictionAdvisor {
   virtual ~EvictionAdvisor() = default;
   // Any answer that the question allows gives right code. Another makes compilation throw Error.
   virtual size_t choose(const EvictionQuestion& question) = 0;
+  // True promises to decline rather than evict a range that is no lighter than the incoming one. Such
+  // candidates are then not legal, which spares the work of describing them.
+  [[nodiscard]] virtual bool evicts_only_lighter() const { return false; }
 };
 
 // Evicts only ranges that are lighter than the incoming one: those that break the fewest hints, then the
@@ -52,6 +55,7 @@ class EvictionAdvisor {
 class HeuristicAdvisor final : public EvictionAdvisor {
  public:
   size_t choose(const EvictionQuestion& question) override;
+  [[nodiscard]] bool evicts_only_lighter() const override { return true; }
 };
 
 // Draws any allowed answer, for testing.

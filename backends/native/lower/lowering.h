@@ -4,6 +4,7 @@
 // A `vector` mark has been proved, so groups narrower than it asks for give the same result. A group has as
 // many lanes as one vector holds of 32-bit numbers, or fewer if the mark says so.
 
+#include <nestsmith/backends/native/lower/bounds_proofs.h>
 #include <nestsmith/backends/native/lower/callees.h>
 #include <nestsmith/backends/native/lower/program.h>
 #include <nestsmith/backends/native/lower/values.h>
@@ -223,6 +224,7 @@ class Lowering {
   Selector selector_;
   Values values_;
   Scope scope_;
+  BoundsProofs proofs_;
   NameMap<Named> names_;
   std::deque<Storage> storages_;
   int64_t workspace_top_;

@@ -26,7 +26,7 @@ Lowering::Place Lowering::locate(Name buffer, const Exprs& indices, bool writes)
     const int64_t extent = storage.shape[d];
     pitch /= std::max<int64_t>(extent, 1);
     if (!index.is_integer_constant() || index.constant < 0 || index.constant >= extent) {
-      const bool proved = scope_.proves_in_bounds(indices[d], storage.buffer->dims[d]);
+      const bool proved = proofs_.in_bounds(scope_, indices[d], storage.buffer->dims[d]);
       place.safety = std::min(place.safety, proved ? Safety::WhenReached : Safety::AfterCheck);
       if (!proved) {
         check_subscript(

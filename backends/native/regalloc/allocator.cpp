@@ -14,9 +14,11 @@ unsigned lowest_reg(RegSet regs) { return static_cast<unsigned>(std::countr_zero
 
 }  // namespace
 
-Allocator::Allocator(const MachineFunction& function, const RegisterFile& file, bool across_statements)
+Allocator::Allocator(const MachineFunction& function, const RegisterFile& file, bool across_statements,
+                     bool evicts_only_lighter)
     : function_(function),
       file_(file),
+      evicts_only_lighter_(evicts_only_lighter),
       ranges_(function),
       occupancy_(read_tick(static_cast<uint32_t>(function.code.size()))),
       hints_(function.regs.size()) {
@@ -114,6 +116,7 @@ bool Allocator::find_occupants(unsigned physical) {
   if (occupancy_.is_clobbered(physical, incoming.span)) return false;
   return occupancy_.for_each_tenant(physical, incoming.span, [&](uint32_t range) {
     const LiveRange& tenant = ranges_[range];
+    if (evicts_only_lighter_ && tenant.summary.weight >= incoming.summary.weight) return false;
     if (std::ranges::find(occupants_, range) != occupants_.end()) return true;
     occupants_.push_back(range);
     // A range that cannot be split must have a register, and is never evicted from it.
@@ -174,7 +177,7 @@ void Allocator::answer(size_t choice) {
 
 Allocation allocate(const MachineFunction& function, const RegisterFile& file, bool across_statements,
                     EvictionAdvisor& advisor) {
-  Allocator allocator(function, file, across_statements);
+  Allocator allocator(function, file, across_statements, advisor.evicts_only_lighter());
   while (const EvictionQuestion* question = allocator.resume()) allocator.answer(advisor.choose(*question));
   return allocator.result();
 }

@@ -14,7 +14,8 @@ namespace nestsmith::native {
 class Allocator {
  public:
   // Without `across_statements`, a value is in memory from one statement to the next.
-  Allocator(const MachineFunction& function, const RegisterFile& file, bool across_statements);
+  Allocator(const MachineFunction& function, const RegisterFile& file, bool across_statements,
+            bool evicts_only_lighter = false);
 
   // Allocates until there is a question, which must be answered before the next call. Null means done.
   const EvictionQuestion* resume();
@@ -38,6 +39,7 @@ class Allocator {
 
   const MachineFunction& function_;
   const RegisterFile& file_;
+  bool evicts_only_lighter_;
   LiveRanges ranges_;
   Occupancy occupancy_;
   std::vector<Reg> hints_;  // by register: another that it had best share a physical register with

@@ -7,6 +7,7 @@
 #include <nestsmith/backends/native/regalloc/allocation.h>
 
 #include <algorithm>
+#include <bit>
 #include <map>
 #include <optional>
 #include <stdexcept>
@@ -36,9 +37,12 @@ class Checker {
  private:
   using Holdings = std::vector<Reg>;  // physical registers, then slots
 
-  void require(bool holds, std::string_view problem) const {
-    if (!holds)
-      throw std::logic_error(fmt::format("wrong register allocation at step {}: {}", step_, problem));
+  [[noreturn, gnu::cold]] void reject(const char* problem) const {
+    throw std::logic_error(fmt::format("wrong register allocation at step {}: {}", step_, problem));
+  }
+
+  void require(bool holds, const char* problem) const {
+    if (!holds) reject(problem);
   }
 
   // Every instruction runs once, in order and in its block; only a constant may be left to its copies.
@@ -87,9 +91,10 @@ class Checker {
 
   void sweep() {
     step_ = 0;
+    Holdings held;
     for (uint32_t block = 0; block < function_.blocks.size(); ++block) {
       require(entries_[block].has_value(), "a block cannot be reached");
-      Holdings held = entries_[block].value_or(Holdings());
+      held = *entries_[block];
       bool falls_through = block + 1 < function_.blocks.size();
       for (; step_ < allocation_.code.size() && allocation_.code[step_].block == block; ++step_) {
         const AllocatedInst& step = allocation_.code[step_];
@@ -106,6 +111,7 @@ class Checker {
   void flow(const Holdings& held, uint32_t from, uint32_t to) {
     std::optional<Holdings>& entry = entries_[to];
     if (!entry) entry = held;
+    if (*entry == held) return;
     for (size_t place = 0; place < held.size(); ++place) {
       if (Reg& known = (*entry)[place]; known != held[place] && known != no_reg) {
         known = no_reg;
@@ -148,14 +154,13 @@ class Checker {
     }
     clobber(clobbers.regs, held);
     if (inst.def == no_reg) return;
-    std::ranges::replace(held, inst.def, no_reg);
+    // With one write there is no older copy: none was held when the first sweep came here.
+    if (writes_[inst.def] > 1) std::ranges::replace(held, inst.def, no_reg);
     held[checked(step.def, function_.regs[inst.def])] = inst.def;
   }
 
   static void clobber(RegSet regs, Holdings& held) {
-    for (size_t reg = 0; regs != 0; ++reg, regs >>= 1U) {
-      if ((regs & 1U) != 0) held[reg] = no_reg;
-    }
+    for (; regs != 0; regs &= regs - 1) held[std::countr_zero(regs)] = no_reg;
   }
 
   [[nodiscard]] size_t checked(uint8_t reg, RegType type) const {
