@@ -77,7 +77,8 @@ class PairQuery {
 std::optional<Conflict> conflict_between(const Access& first, const Access& second, const Scope& region,
                                          const Reordering& reordering) {
   PairQuery general(first, second, region, reordering, Sizes::Any);
-  if (general.is_impossible()) return std::nullopt;
+  if (general.is_impossible(reordering.wants_witness ? Effort::Full : Effort::Moderate)) return std::nullopt;
+  if (!reordering.wants_witness) return Conflict{first, second, false};
   // A witness at the sizes that the user has in mind is the easiest to follow.
   if (!region.kernel()->sizes.empty()) {
     std::optional<Conflict> here =
@@ -203,7 +204,7 @@ std::optional<Conflict> find_conflict(const Accesses& accesses, const Scope& reg
       if (!distances.may_share_a_cell() || !reordering.may_reverse(**first, **second, distances)) continue;
       if (possible && --queries_left < 0) return possible;
       std::optional<Conflict> conflict = conflict_between(**first, **second, region, reordering);
-      if (conflict && conflict->certain) return conflict;
+      if (conflict && (conflict->certain || !reordering.wants_witness)) return conflict;
       if (!possible) possible = std::move(conflict);
     }
   }

@@ -40,6 +40,8 @@ struct Reordering {
   std::function<Formula(const AccessPair&)> reverses;
   // May the stores of a reduction pass one another?
   bool reductions_commute = true;
+  // Without a witness, the first pair that cannot be ruled out with moderate effort is the answer.
+  bool wants_witness = true;
 };
 
 struct Conflict {

@@ -57,6 +57,39 @@ Distances::Distances(const Access& first, const Access& second, const Scope& reg
   for (size_t dim = 0; dim < first.indices->size() && may_share_; ++dim) {
     compare((*first.indices)[dim], (*second.indices)[dim], at_first, second.scope.frame(), shared_depth);
   }
+  compare_dividends(*first.indices, *second.indices, at_first, second.scope.frame(), shared_depth);
+}
+
+// Where two subscripts are `x / n` and `x % n` in both accesses, as flatten leaves them, the two values of
+// `x` are equal.
+void Distances::compare_dividends(const Exprs& a, const Exprs& b, const Frame& at_a, const Frame& at_b,
+                                  int shared_depth) {
+  std::vector<std::pair<Expr, Expr>> equal;
+  for (size_t dim = 0; dim < a.size() && a.size() > 1; ++dim) {
+    const SumView x(a[dim]);
+    const SumView y(b[dim]);
+    const bool alike = x.terms.size() == 1 && y.terms.size() == 1 && x.constant == y.constant &&
+                       x.terms[0].factor == 1 && y.terms[0].factor == 1;
+    if (alike && x.terms[0].atom.as<Apply>() != nullptr) equal.emplace_back(x.terms[0].atom, y.terms[0].atom);
+  }
+  const auto is_quotient_of = [](const Expr& expr, const Exprs& parts) {
+    const Exprs* operands = operands_of(expr, Op::Div);
+    return operands != nullptr && *operands == parts;
+  };
+  // The last subscripts have the finest digits, whose quotients come to light last.
+  for (size_t k = 0; k < equal.size() && may_share_; ++k) {
+    const Exprs* x = operands_of(equal[k].first, Op::Mod);
+    const Exprs* y = operands_of(equal[k].second, Op::Mod);
+    if (x == nullptr || y == nullptr || (*x)[1] != (*y)[1] || !is_shared((*x)[1], at_a, shared_depth) ||
+        at_a.range_of((*x)[1]).lo < 1)
+      continue;
+    const auto whole = std::ranges::find_if(equal, [&](const auto& pair) {
+      return is_quotient_of(pair.first, *x) && is_quotient_of(pair.second, *y);
+    });
+    if (whole == equal.end()) continue;
+    *whole = std::pair((*x)[0], (*y)[0]);
+    compare(whole->first, whole->second, at_a, at_b, shared_depth);
+  }
 }
 
 std::optional<int64_t> Distances::along(Name loop) const {
@@ -74,9 +107,10 @@ void Distances::learn(Name loop, int64_t distance) {
   }
 }
 
-// Where the subscripts differ by a constant, reads that constant off like the digits of a number: the term with
-// the largest factor has a known distance if the others cannot make up for a different one.
-void Distances::compare(const Expr& a, const Expr& b, const Frame& at_a, const Frame& at_b, int shared_depth) {
+// Where the subscripts differ by a constant, reads that constant off like the digits of a number: the term
+// with the largest factor has a known distance if the others cannot make up for a different one.
+void Distances::compare(const Expr& a, const Expr& b, const Frame& at_a, const Frame& at_b,
+                        int shared_depth) {
   const SumView x(a);
   const SumView y(b);
   if (!std::ranges::equal(x.terms, y.terms) || x.terms.size() > capacity || !is_small(x.constant) ||

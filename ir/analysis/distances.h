@@ -23,6 +23,9 @@ class Distances {
   void learn(Name loop, int64_t distance);
   void compare(const Expr& a, const Expr& b, const Frame& at_a, const Frame& at_b, int shared_depth);
 
+  void compare_dividends(const Exprs& a, const Exprs& b, const Frame& at_a, const Frame& at_b,
+                         int shared_depth);
+
   static constexpr size_t capacity = 12;
   std::array<Known, capacity> known_;
   size_t count_ = 0;

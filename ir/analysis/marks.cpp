@@ -108,28 +108,29 @@ class MarkedLoops {
   std::vector<Passed> path_;
 };
 
-// Calls `fail` with the conflict and the marks that it rules out.
-template <class Fail>
-Loop with_proved_marks(Loop loop, Marks wanted, const Scope& scope, const Fail& fail) {
+// Calls `fail`, if there is one, with the conflict and the marks that it rules out.
+Loop with_proved_marks(Loop loop, Marks wanted, const Scope& scope,
+                       const std::function<void(const Conflict&, Marks)>& fail) {
+  const bool explains = static_cast<bool>(fail);
   loop.marks = wanted;
   loop.unproven = {};
   if (wanted.parallel || wanted.independent) {
-    const std::optional<Conflict> conflict = carried_conflict(loop, scope);
+    const std::optional<Conflict> conflict = carried_conflict(loop, scope, explains);
     if (!conflict) return loop;
     loop.marks = {wanted.vector};
-    fail(*conflict, Marks{0, wanted.parallel, wanted.independent});
+    if (explains) fail(*conflict, Marks{0, wanted.parallel, wanted.independent});
   }
   if (wanted.vector == 0) return loop;
-  if (const std::optional<Conflict> conflict = vector_conflict(loop, wanted.vector, scope)) {
+  if (const std::optional<Conflict> conflict = vector_conflict(loop, wanted.vector, scope, explains)) {
     loop.marks.vector = 0;
-    fail(*conflict, Marks{wanted.vector});
+    if (explains) fail(*conflict, Marks{wanted.vector});
   }
   return loop;
 }
 
 }  // namespace
 
-std::optional<Conflict> vector_conflict(const Loop& loop, int lanes, const Scope& scope) {
+std::optional<Conflict> vector_conflict(const Loop& loop, int lanes, const Scope& scope, bool wants_witness) {
   const Scope body = scope.inside(loop);
   const bool innermost = std::ranges::none_of(loop.body, [](const Stmt& stmt) { return stmt->has_loop; });
   const auto may_reverse = [&](const Access& first, const Access& second, const Distances& distances) {
@@ -140,12 +141,14 @@ std::optional<Conflict> vector_conflict(const Loop& loop, int lanes, const Scope
     Formula formula = overtakes(pair, body);
     return std::move(formula.also(pair.in_one_group(loop, lanes)));
   };
-  return find_conflict(dependent_accesses(loop.body, body), scope, {may_reverse, reverses});
+  return find_conflict(dependent_accesses(loop.body, body), scope,
+                       {may_reverse, reverses, true, wants_witness});
 }
 
-std::optional<Conflict> carried_conflict(const Loop& loop, const Scope& scope) {
+std::optional<Conflict> carried_conflict(const Loop& loop, const Scope& scope, bool wants_witness) {
   Reordering any_order = carried_by(loop.var);
   any_order.reductions_commute = false;
+  any_order.wants_witness = wants_witness;
   return find_conflict(dependent_accesses(loop.body, scope.inside(loop)), scope, any_order);
 }
 
@@ -179,7 +182,7 @@ Kernel reprove_marks(const Kernel& kernel, const Kernel& before) {
 
   const auto prove = [](const Stmt& stmt, const Scope& scope) {
     const Loop& loop = *stmt.as<Loop>();
-    return with_proved_marks(loop, loop.marks, scope, [](const Conflict&, Marks) {});
+    return with_proved_marks(loop, loop.marks, scope, nullptr);
   };
   return MarkedLoops([&](uint64_t key) { return std::ranges::binary_search(settled, key); }, prove)
       .in(kernel);

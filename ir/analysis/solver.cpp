@@ -1,4 +1,5 @@
 #include <nestsmith/ir/analysis/solver.h>
+#include <nestsmith/ir/analysis/work_limit.h>
 
 #include <algorithm>
 #include <array>
@@ -27,12 +28,17 @@ class ChoiceSearch {
   }
 
  private:
+  void spend(int64_t rows) {
+    budget_ -= rows;
+    WorkLimit::spend(rows);
+  }
+
   Solution solve_chosen() {
     if (budget_ < 0) return {};
     Solution solution = solve_by_elimination(chosen_, variables_);
-    budget_ -= cost_of_a_branch + solution.work;
+    spend(cost_of_a_branch + solution.work);
     if (solution.kind == Solution::Kind::Unknown && effort_ == Effort::Full) {
-      budget_ -= cost_of_isl;
+      spend(cost_of_isl);
       solution = solve_with_isl(chosen_, variables_);
     }
     const std::vector<Formula>* choice = solution.found() ? broken_choice(solution.point) : nullptr;

@@ -83,9 +83,9 @@ int default_lanes(const Loop& loop) {
 }
 
 int widest_legal_lanes(const Loop& loop, int lanes, const Scope& scope) {
-  while (lanes >= 2 && vector_conflict(loop, lanes, scope)) {
+  while (lanes >= 2 && vector_conflict(loop, lanes, scope, false)) {
     // Most loops that fail do so at every width.
-    if (lanes == 2 || vector_conflict(loop, 2, scope)) return 1;
+    if (lanes == 2 || vector_conflict(loop, 2, scope, false)) return 1;
     lanes /= 2;
   }
   return lanes;

@@ -42,7 +42,7 @@ Block with_updates_contracted(const Block& block, Scope scope) {
     // Lanes may update one cell together, but not load and store it.
     const auto* loop = mapped.as<Loop>();
     const bool spoils_lanes = loop != nullptr && loop->marks.vector != 0 && !mapped.same_node(stmt) &&
-                              vector_conflict(*loop, loop->marks.vector, scope);
+                              vector_conflict(*loop, loop->marks.vector, scope, false);
     result.push_back(spoils_lanes ? stmt : mapped);
     scope = scope.after(stmt);
   }

@@ -1,0 +1,26 @@
+#include <nestsmith/ir/analysis/work_limit.h>
+
+#include <utility>
+
+namespace nestsmith {
+namespace {
+
+WorkLimit*& innermost_limit() {
+  thread_local WorkLimit* limit = nullptr;
+  return limit;
+}
+
+}  // namespace
+
+WorkLimit::WorkLimit(int64_t rows) : left_(rows), outer_(std::exchange(innermost_limit(), this)) {}
+
+WorkLimit::~WorkLimit() { innermost_limit() = outer_; }
+
+void WorkLimit::spend(int64_t rows) {
+  for (WorkLimit* limit = innermost_limit(); limit != nullptr; limit = limit->outer_) {
+    limit->left_ -= rows;
+    if (limit->left_ < 0) throw WorkLimitReached();
+  }
+}
+
+}  // namespace nestsmith
