@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 #include <nestsmith/fuzz/sampler.h>
+#include <nestsmith/ir/analysis/work_limit.h>
 #include <nestsmith/ir/verify.h>
 
 #include <algorithm>
@@ -52,6 +53,7 @@ class KindLottery {
 struct Bulk {
   int64_t nodes = 0;
   int loop_depth = 0;
+  int64_t solver_rows = 0;  // for one step
 
   explicit Bulk(const Kernel& kernel) : nodes(size_of(kernel->body)) {
     for (const Stmt& stmt : kernel->body) loop_depth = std::max<int>(loop_depth, stmt->loop_depth);
@@ -68,7 +70,18 @@ Bulk draw_limit(const Kernel& kernel, Random& random) {
   Bulk limit(kernel);
   limit.nodes = limit.nodes * 2 + (generous ? 2000 : 200);
   limit.loop_depth += generous ? 6 : 3;
+  limit.solver_rows = generous ? 200000 : 2500;
   return limit;
+}
+
+// Nothing if the step's proofs take more than the limit allows.
+std::optional<Result<Applied>> apply_within(const Bulk& limit, Step& step, const Outline& outline) {
+  try {
+    const WorkLimit allowance(limit.solver_rows);
+    return step.apply(outline);
+  } catch (const WorkLimitReached&) {
+    return std::nullopt;
+  }
 }
 
 }  // namespace
@@ -103,7 +116,12 @@ History Sampler::sample(const Kernel& kernel, Random random, const Listener& lis
       continue;
     }
     if (listener.before_trying) listener.before_trying(history, *step);
-    Result<Applied> result = step->apply(*outline);
+    std::optional<Result<Applied>> outcome = apply_within(limit, *step, *outline);
+    if (!outcome) {
+      lottery.grew_too_much(*kind);
+      continue;
+    }
+    Result<Applied>& result = *outcome;
     if (!result) {
       ++counts_[*kind].refused;
       lottery.was_refused(*kind);

@@ -144,12 +144,14 @@ Formula AccessPair::same_cell() const {
   return formula;
 }
 
-Formula AccessPair::in_one_group(const Loop& loop, int64_t count) const {
+Formula AccessPair::in_one_group(const Loop& loop, int64_t count, bool whole) const {
   const Affine lo = encoder.value(loop.lo, first_instance());
   const Affine earlier = at_first(loop.var);
   const Affine later = at_second(loop.var);
   const Affine group = lo + encoder.quotient(earlier - lo, count) * count;
-  return std::move(Formula().less(earlier, later).less(later, group + count));
+  Formula formula;
+  if (whole) formula.at_most(group + count, encoder.value(loop.hi, first_instance()));
+  return std::move(formula.less(earlier, later).less(later, group + count));
 }
 
 Formula AccessPair::in_program_order(const Scope& region) const {

@@ -25,8 +25,9 @@ struct AccessPair {
   // The second's subscript less the first's.
   [[nodiscard]] Affine gap(size_t dim) const;
   [[nodiscard]] Formula same_cell() const;
-  // The first's iteration of the loop comes before the second's, in one group of `count`.
-  [[nodiscard]] Formula in_one_group(const Loop& loop, int64_t count) const;
+  // The first's iteration of the loop comes before the second's, in one group of `count`: any, or a whole
+  // one.
+  [[nodiscard]] Formula in_one_group(const Loop& loop, int64_t count, bool whole = false) const;
   // The first runs before the second, in the region as it stands.
   [[nodiscard]] Formula in_program_order(const Scope& region) const;
 };

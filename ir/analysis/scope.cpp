@@ -125,7 +125,7 @@ bool Scope::proves(const Expr& condition, Overflow overflow) const {
 }
 
 bool Scope::proves_le(const Expr& a, const Expr& b, Overflow overflow) const {
-  if (range(a).hi <= range(b).lo) return true;
+  if (a == b || range(a).hi <= range(b).lo) return true;
   return !is_seen_to_exceed(a, b, *frame_) &&
          refutes(*frame_, Overflow::Absent, [&](Encoder& encoder, Instance here) {
            const Affine low = encoder.value(b, here, overflow);

@@ -24,7 +24,7 @@ struct ComputeAt {
     const Site* consumer;
     const Site* anchor;  // the statement of the tmp's block that holds the consumer
     Sites producers;
-    Block moved;  // the producers, as they run in the consumer
+    std::vector<Block> moved;  // each producer, as it runs in the consumer
   };
 
   [[nodiscard]] Result<Sites> producers_before(const Site& tmp, const Site& anchor) const {
@@ -72,17 +72,27 @@ struct ComputeAt {
     const Scope inside = outline.scope(**consumer).inside(header);
     const Box box = box_of(accesses_to({&buffer, 1}, header.body, inside), (*tmp)->buffer(), inside);
     const Block nests = statements_of(*producers);
-    Block moved = restricted(nests, buffer, separable_part(box, nests, buffer), inside);
+    const Box part = separable_part(box, nests, buffer);
+    std::vector<Block> moved;
+    moved.reserve(nests.size());
+    for (const Stmt& nest : nests) moved.push_back(restricted({nest}, buffer, part, inside));
     return Plan{*tmp, *consumer, anchor, std::move(*producers), std::move(moved)};
   }
 
   [[nodiscard]] static Verdict legal(const Outline& outline, const Plan& plan) {
-    const Site& first = *plan.producers.front();
+    for (size_t k = 0; k < plan.producers.size(); ++k) {
+      if (Verdict refusal = verdict_on_move(outline, plan, *plan.producers[k], plan.moved[k])) return refusal;
+    }
+    return std::nullopt;
+  }
+
+  static Verdict verdict_on_move(const Outline& outline, const Plan& plan, const Site& first,
+                                 const Block& moved) {
     const Scope& region = outline.scope(first);
     const std::span<const Stmt> passed(first.stmt, plan.anchor->stmt + 1);
     std::vector<Name> inputs = written_buffers(passed);
     std::erase_if(inputs,
-                  [&](Name name) { return name == plan.tmp->buffer().name || !mentions(plan.moved, name); });
+                  [&](Name name) { return name == plan.tmp->buffer().name || !mentions(moved, name); });
     Accesses accesses = accesses_to(inputs, passed, region);
     std::erase_if(accesses, [](const Access& access) { return !access.writes; });
 
@@ -93,7 +103,7 @@ struct ComputeAt {
       write.order = is_before ? 0 : 2;
     }
     const Scope inside = outline.scope(*plan.consumer).inside(plan.consumer->loop());
-    for (Access& read : accesses_to(inputs, plan.moved, inside)) {
+    for (Access& read : accesses_to(inputs, moved, inside)) {
       read.order = 1;
       if (inside.buffer(read.buffer) != nullptr) accesses.push_back(std::move(read));
     }
@@ -127,7 +137,9 @@ struct ComputeAt {
     const Kernel result = outline.replace_each([&](const Site& site) -> std::optional<Block> {
       if (&site == plan.consumer) {
         const Loop& old = site.loop();
-        Block body = concatenated(concatenated({*plan.tmp->stmt}, plan.moved), old.body);
+        Block body = {*plan.tmp->stmt};
+        for (const Block& producer : plan.moved) append(body, producer);
+        append(body, old.body);
         return Block{rebuilt(old, old.lo, old.hi, std::move(body), (*site.stmt)->where)};
       }
       if (&site == plan.tmp)

@@ -91,10 +91,19 @@ struct Rfactor {
     const Type element = scope.buffer(reduction.buffer)->type;
     if (updates_commute(reduction.op, reduction.op, element, outline.kernel()->relaxed)) return std::nullopt;
     const Accesses updates = accesses_to({&reduction.buffer, 1}, {plan.root->stmt, 1}, scope);
-    const std::optional<Conflict> conflict = find_conflict(
-        updates, scope,
-        any_order_of(scope, [](const Access& a, const Access& b) { return a.update() && b.update(); }));
-    if (!conflict) return unsupported(fmt::format("{} updates no cell twice", label)).value();
+    const auto is_member = [&](const Access& access) {
+      return access.update() && std::ranges::count(reduction.labels, name_of(*access.stmt)) > 0;
+    };
+    // Updates that have a partial result each, and are combined in their old order, round as they did.
+    Reordering regrouping =
+        any_order_of(scope, [&](const Access& a, const Access& b) { return is_member(a) && b.update(); });
+    regrouping.reverses = [&](const AccessPair& pair) {
+      Formula formula = pair.in_program_order(scope);
+      if (is_member(pair.second)) formula.at_most(pair.at_second(loop), pair.at_first(loop));
+      return formula;
+    };
+    const std::optional<Conflict> conflict = find_conflict(updates, scope, regrouping);
+    if (!conflict) return std::nullopt;
     Refusal refusal = refusal_for(*conflict);
     refusal.reason = conflict->describe() + "; the updates would be grouped differently";
     return refusal;

@@ -58,7 +58,7 @@ class Jam {
       }
       first.push_back(Affine::number(static_cast<int64_t>(pair.first.part)));
       second.push_back(Affine::number(static_cast<int64_t>(pair.second.part)));
-      return std::move(pair.in_one_group(loop, factor).also(lexically_less(second, first)));
+      return std::move(pair.in_one_group(loop, factor, true).also(lexically_less(second, first)));
     };
     return find_conflict(accesses, scope, {may_reverse, reverses});
   }
@@ -142,8 +142,10 @@ class Jam {
     Loop all = *copies[0][site.position].as<Loop>();
     for (const Block& copy : copies) {
       const Loop& loop = *copy[site.position].as<Loop>();
-      if (loop.lo != all.lo) all.lo = simplified(minimum(all.lo, loop.lo), scope);
-      if (loop.hi != all.hi) all.hi = simplified(maximum(all.hi, loop.hi), scope);
+      if (!scope.proves_le(all.lo, loop.lo))
+        all.lo = scope.proves_le(loop.lo, all.lo) ? loop.lo : minimum(all.lo, loop.lo);
+      if (!scope.proves_le(loop.hi, all.hi))
+        all.hi = scope.proves_le(all.hi, loop.hi) ? loop.hi : maximum(all.hi, loop.hi);
     }
     for (size_t k = 0; k < copies.size(); ++k) {
       const Loop& loop = *copies[k][site.position].as<Loop>();
