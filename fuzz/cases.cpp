@@ -32,8 +32,13 @@ void CasePlan::add_kernel(std::string name, const Kernel& kernel) {
 }
 
 void CasePlan::add_builtin_and_generated_kernels() {
-  for (const BuiltinKernel& builtin : builtin_kernels())
-    add_kernel(std::string(builtin.name), builtin.kernel());
+  for (const BuiltinKernel& builtin : builtin_kernels()) {
+    const Kernel kernel = builtin.kernel();
+    add_kernel(std::string(builtin.name), kernel);
+    const bool has_floats = std::ranges::any_of(kernel->arguments, is_float, &Buffer::type);
+    if (has_floats && !kernel->relaxed)
+      add_kernel(fmt::format("{} --relaxed", builtin.name), kernel.relaxed());
+  }
   generated_percent = 65;
 }
 

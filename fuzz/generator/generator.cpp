@@ -45,7 +45,7 @@ Generator::Generator(uint64_t seed)
   for (const Feature rare : {Feature::Gathers, Feature::DataBounds, Feature::DivMod}) {
     if (random_.percent(35)) features_.reset(static_cast<size_t>(rare));
   }
-  data_.relaxed = random_.percent(is_float(main_type_) ? 30 : 3);
+  data_.relaxed = random_.percent(is_float(main_type_) ? 40 : 5);
   if (random_.percent(15)) data_.without = random_.next();
 }
 

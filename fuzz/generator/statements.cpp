@@ -191,7 +191,7 @@ Stmt Generator::any_store() {
   cell = fitted(array, std::move(cell.subscripts));
   Expr old = read(neighbour_of(cell));
   if (random_.percent(35)) old = old + read(neighbour_of(cell));
-  if (is_float(type) && !data_.relaxed) old = old * real(0.5, type);
+  if (is_float(type)) old = old * real(0.5, type);
   const Op op = random_.pick(std::array{Op::Add, Op::Add, Op::Sub, is_float(type) ? Op::Max : Op::BitXor});
   return store(cell, operation(op, {old, value(type, depth / 2)}));
 }

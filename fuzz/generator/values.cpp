@@ -1,8 +1,7 @@
 // Random values, conditions and functions.
 //
 // A NaN, an infinity or a zero that spreads hides faults, so operands are kept in their operator's domain
-// unless the kernel asks for edge values. A `relaxed` kernel keeps to operators that are exact on small
-// integers.
+// unless the kernel asks for edge values.
 
 #include <nestsmith/fuzz/generator/generator.h>
 
@@ -46,11 +45,10 @@ Expr Generator::leaf(Type type) {
 }
 
 Expr Generator::literal(Type type) {
-  const bool edge = !data_.relaxed && sometimes(Feature::EdgeValues, 15);
+  const bool edge = sometimes(Feature::EdgeValues, 15);
   if (is_float(type)) {
     if (edge)
       return real(random_.pick(std::array<double, 8>{0.0, -0.0, 1.0, -1.0, 1e-40, 3e9, INFINITY, NAN}), type);
-    if (data_.relaxed) return real(random_.pick(std::array{2.0, -1.0, 3.0, 0.5}), type);
     return real(random_.pick(std::array{0.5, 0.25, 2.0, -1.5, 0.1, 3.0, -0.75, 1.0}), type);
   }
   if (!edge) return integer(random_.pick(std::array{1, 2, 3, 4, 5, 7, 8, 13, 16, 255, -1, -3}), type);
@@ -74,9 +72,10 @@ Expr Generator::combined(const Expr& a, const Expr& b) {
 
 Expr Generator::float_operation(Type type, int depth) {
   const Expr x = value(type, depth);
-  if (!data_.relaxed && sometimes(Feature::LibraryMath, 40)) return library_call(x);
+  if (sometimes(Feature::LibraryMath, 40)) return library_call(x);
   const bool raw = sometimes(Feature::EdgeValues, 20);
-  switch (random_.below(data_.relaxed ? 4 : 8)) {
+  // A product and a sum are what a `relaxed` kernel may contract.
+  switch (data_.relaxed && random_.percent(30) ? 3 : random_.below(8)) {
     case 0: return -x;
     case 1: return operation(Op::Abs, {x});
     case 2: return operation(Op::Fma, {x, leaf(type), leaf(type)});
@@ -226,7 +225,7 @@ Expr Generator::update_operand(Op update, Type type) {
   const bool scales = update == Op::Mul || update == Op::Div;
   if (scales && is_float(type)) {
     const Expr test = condition(0);
-    return select(test, real(data_.relaxed ? 2 : 1.25, type), real(data_.relaxed ? -0.5 : -0.875, type));
+    return select(test, real(1.25, type), real(-0.875, type));
   }
   Expr x = value(type, static_cast<int>(random_.below(3)));
   const auto one_bit = [&] { return operation(Op::Shl, {integer(1, type), x}); };

@@ -68,7 +68,7 @@ Printed FingerprintDomain::choose(const Value& condition, const Value& yes, cons
 
 bool FingerprintDomain::is_reordered(Op op, Type type) const {
   return is_float(type) && floats_ != Floats::Exact &&
-         (op == Op::Add || op == Op::Sub || op == Op::Mul || op == Op::Fma);
+         (op == Op::Add || op == Op::Sub || op == Op::Mul || op == Op::Div || op == Op::Fma);
 }
 
 Printed FingerprintDomain::apply(Op op, Type type, const Value& a, const Value& b, const Value& c) const {
@@ -92,7 +92,7 @@ Printed FingerprintDomain::apply(Op op, Type type, const Value& a, const Value& 
 Printed FingerprintDomain::update(Op op, Type cell_type, Value a, const Value& b) const {
   const Type type = loaded(cell_type);
   const bool is_reduction =
-      op != Op::Div && (is_float(type) ? floats_ != Floats::Exact : decisions_ == nullptr);
+      is_float(type) ? floats_ != Floats::Exact : op != Op::Div && decisions_ == nullptr;
   if (!is_reduction) return apply(op, type, a, b, b);
   const Scalar number = evaluate(op, type, a.number, b.number);
   if (is_float(type)) return {float_operation(op, type, a.print, b.print, 0), number, true};
@@ -160,7 +160,10 @@ uint64_t FingerprintDomain::float_operation(Op op, Type type, uint64_t a, uint64
                    : field_.add(field_.multiply(a, b), c);
     case Op::Min: return field_.join(kind, print_of_real(type, INFINITY), a, b);
     case Op::Max: return field_.join(kind, print_of_real(type, -INFINITY), a, b);
-    case Op::Div: return b == print_of_real(type, 1) ? a : field_.hash(kind, a, b);
+    case Op::Div:
+      if (b == print_of_real(type, 1)) return a;
+      // A hash stands for the reciprocal, which would cost far more.
+      return exact ? field_.hash(kind, a, b) : field_.multiply(a, field_.hash(kind, b));
     default: return field_.hash(kind, a, b);
   }
 }

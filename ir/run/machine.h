@@ -222,6 +222,9 @@ class Machine : MachineState<Domain> {
   void store(const Step& at) {
     this->template for_cells<Lanes>(
         at, true, [&, a = view(at.a)](const Storage& buffer, int64_t cell, int lane) {
+          if constexpr (requires { &Domain::overwriting; }) {
+            if (!buffer.unspecified(cell)) domain_.overwriting(contents<type>(buffer, cell), a[lane]);
+          }
           const bool certain = write<type>(buffer, cell, lane, a[lane]);
           const bool unwritten = Copies && certain && carried_[lane] != Mark::FirstWritten;
           buffer.marks[cell] = unwritten ? carried_[lane] : buffer.written;
@@ -383,7 +386,8 @@ class Machine : MachineState<Domain> {
     frames_.pop_back();
     const Routine& routine = program_.functions[caller->k];
     if constexpr (requires { &Domain::returning; }) {
-      domain_.returning(routine.name, &slots_[routine.first_slot], result);
+      domain_.returning(routine.name, std::span(slots_).subspan(routine.first_slot, routine.parameters),
+                        result);
     }
     unsave(routine.first_slot, routine.end_slot - routine.first_slot);
     view(caller->to)[lane] = result;

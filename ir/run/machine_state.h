@@ -11,7 +11,8 @@
 //   static int cell_bytes(Type)                 the room that a cell takes, in arguments too
 //   Value load<Type>(const void* cells, int64_t cell)
 //   void store<Type>(void* cells, int64_t cell, Value)
-//   void returning(Name, const Value* parameters, Value& result)   optional
+//   void returning(Name, span<const Value> parameters, Value& result)   optional
+//   void overwriting(Value old, Value)          optional: told of each plain store to a cell with a value
 //   static constexpr bool runs_both_arms        if so, it needs masked branches, and also has:
 //   bool undecided(Value)                       both arms run, and their stores choose by this condition
 //   Value unspecified()                         what such a store may leave in an unwritten `tmp`

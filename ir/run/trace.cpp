@@ -8,20 +8,25 @@ namespace nestsmith {
 namespace {
 
 constexpr std::string_view numbering_prefix = "numbered_store_";
-constexpr std::array value_types = {Type::I32, Type::I64, Type::F32, Type::F64};
+constexpr std::array value_types = {Type::Bool, Type::I32, Type::I64, Type::F32, Type::F64};
 
 Name numbering_function(Type type) { return Name(std::string(numbering_prefix).append(name_of(type))); }
 
 // `position` is a sum of the loop variables around the block, with factors that keep iterations apart.
 Block numbered(const Block& block, const Expr& position) {
   const auto spread = [](Name name) { return static_cast<int64_t>(name.hash() >> 24U); };
+  const auto wrapped = [&](const Expr& value, Name statement) {
+    return call(numbering_function(value.type()), value.type(), {value, position + spread(statement)});
+  };
   Block result;
   for (const Stmt& stmt : block) {
+    const auto* let = stmt.as<Let>();
     if (const auto* store = stmt.as<Store>()) {
-      Store wrapped = *store;
-      const Type type = store->value.type();
-      wrapped.value = call(numbering_function(type), type, {store->value, position + spread(store->label)});
-      result.push_back(statement(std::move(wrapped), stmt->where));
+      Store changed = *store;
+      changed.value = wrapped(store->value, store->label);
+      result.push_back(statement(std::move(changed), stmt->where));
+    } else if (let != nullptr && let->value->has_load) {
+      result.push_back(statement(Let{let->name, wrapped(let->value, let->name)}, stmt->where));
     } else {
       const auto* loop = stmt.as<Loop>();
       const Expr inside = loop != nullptr ? position + variable(loop->var) * spread(loop->var) : position;
@@ -35,8 +40,7 @@ class TraceDomain {
  public:
   struct Value {
     Scalar number;
-    uint64_t source = 0;   // the sum of the hashes of what was read to make it
-    uint64_t history = 0;  // in a cell: the writes before this one, or before this reduction
+    uint64_t source = 0;  // the sum of the hashes of what was read to make it
   };
 
   static constexpr bool runs_both_arms = false;
@@ -67,42 +71,46 @@ class TraceDomain {
 
   [[nodiscard, gnu::noinline]] Value update(Op op, Type type, const Value& a, const Value& b) const {
     const bool extreme = op == Op::Min || op == Op::Max;
-    const bool commutes = op != Op::Div && (is_float(type) ? relaxed_ : !(extreme && is_narrow(type)));
+    const bool commutes = is_float(type) ? relaxed_ : op != Op::Div && !(extreme && is_narrow(type));
     const auto kind = static_cast<uint64_t>(op == Op::Sub ? Op::Add : op);
-    return {evaluate(op, loaded(type), a.number, b.number),
-            commutes ? field().join(kind, 0, a.source, b.source) : field().hash(kind, a.source, b.source),
-            continues_reduction};
+    const Scalar number = evaluate(op, loaded(type), a.number, b.number);
+    // Only the identity with which a step starts a partial result has no source.
+    if (commutes || a.source == 0 || b.source == 0)
+      return {number, field().join(kind, 0, a.source, b.source)};
+    events_->push_back(field().hash(3, kind, a.source, b.source));
+    return {number, events_->back()};
   }
 
   static Value convert(const Value& value, Type from, Type to) {
     return {nestsmith::convert(value.number, from, to), value.source};
   }
 
-  void returning(Name function, const Value* parameters, Value& result) const {
-    if (!function.text().starts_with(numbering_prefix)) return;
-    result.source = field().hash(1, result.source, parameters[1].number.bits);
-    events_->push_back(result.source);
+  void returning(Name function, std::span<const Value> parameters, Value& result) const {
+    if (function.text().starts_with(numbering_prefix)) {
+      result.source = field().hash(1, result.source, parameters[1].number.bits);
+      events_->push_back(result.source);
+    } else {
+      // An argument was read even if the function ignores it.
+      for (const Value& parameter : parameters) result.source = field().add(result.source, parameter.source);
+    }
+  }
+
+  void overwriting(const Value& old, const Value& value) const {
+    events_->push_back(field().hash(2, old.source, value.source));
   }
 
   template <Type type>
   static Value load(const void* cells, int64_t cell) {
-    const Value& stored = static_cast<const Value*>(cells)[cell];
-    return {stored.number, stored.source};
+    return static_cast<const Value*>(cells)[cell];
   }
 
   template <Type type>
-  static void store(void* cells, int64_t cell, const Value& value) {
-    Value& stored = static_cast<Value*>(cells)[cell];
-    stored = {is_narrow(type) ? nestsmith::convert(value.number, Type::I32, type) : value.number,
-              value.source, value.history == continues_reduction ? stored.history : writes_to(stored)};
+  static void store(void* cells, int64_t cell, Value value) {
+    if (is_narrow(type)) value.number = nestsmith::convert(value.number, Type::I32, type);
+    static_cast<Value*>(cells)[cell] = value;
   }
 
-  static uint64_t writes_to(const Value& cell) { return hash_combine(cell.history, cell.source); }
-
  private:
-  // The `history` of the result of a compound store, whose source already covers the write before it.
-  static constexpr uint64_t continues_reduction = 1;
-
   static const PrimeField& field() {
     static const PrimeField shared(1);
     return shared;
@@ -126,7 +134,7 @@ Kernel with_numbered_stores(const Kernel& kernel) {
 }
 
 bool Trace::follows(const Trace& original) const {
-  return writes == original.writes && std::ranges::includes(original.events, events);
+  return outputs == original.outputs && std::ranges::includes(original.events, events);
 }
 
 std::optional<Trace> trace(const Kernel& numbered, Pointers inputs, int64_t budget) {
@@ -138,8 +146,7 @@ std::optional<Trace> trace(const Kernel& numbered, Pointers inputs, int64_t budg
   if (machine.run()) return std::nullopt;
   std::ranges::sort(result.events);
   result.events.erase(std::ranges::unique(result.events).begin(), result.events.end());
-  result.writes =
-      arguments.summarize([](const Buffer&, const auto& cell) { return TraceDomain::writes_to(cell); });
+  result.outputs = arguments.summarize([](const Buffer&, const auto& cell) { return cell.source; });
   return result;
 }
 

@@ -7,19 +7,20 @@
 
 namespace nestsmith {
 
-// The kernel with each stored value passed through an identity function, which also takes a number for that
-// execution of the store. Steps rewrite loop variables, but that number stays what it was.
+// The kernel with the value of each store, and of each `let` that loads, passed through an identity function,
+// which also takes a number for that execution. Steps rewrite loop variables, but that number stays what it
+// was.
 Kernel with_numbered_stores(const Kernel& kernel);
 
+// The stores of a reduction that may be reordered count as one write.
 struct Trace {
-  // Sorted hashes: one for each numbered execution, with all that it read, and one for what each condition,
-  // subscript and bound read.
+  // Sorted hashes: of each numbered execution with the writes that it read, of the writes that each
+  // condition, subscript and bound read, and of each write with the one that it replaced.
   std::vector<uint64_t> events;
-  // For each cell of each argument, a hash of the writes to it, in order. The stores of a reduction that may
-  // be reordered are in no order.
-  std::vector<std::vector<uint64_t>> writes;
+  // For each cell of each argument, its last write.
+  std::vector<std::vector<uint64_t>> outputs;
 
-  // Work may be repeated or left out, as long as the arguments get the same writes.
+  // Work may be repeated or left out, as long as the outputs come from the same writes.
   [[nodiscard]] bool follows(const Trace& original) const;
 };
 

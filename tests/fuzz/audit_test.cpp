@@ -28,10 +28,16 @@ Need need_of_refusing(const Kernel& kernel, std::vector<Size> witness = {}) {
 }
 
 TEST(Audit, SeesEachKindOfConflictReversed) {
-  for (const char* body : {"A[i + 1] = A[i] * 0.0", "A[i] = A[i + 1]", "S = 1.0", "S += 1.0",
-                           "C += K[i]; C *= 3", "A[K[i] & 1] = 1.0", "if A[i + 1] < 1000.0 { A[i] = 1.0 }"}) {
+  for (const char* body :
+       {"A[i + 1] = A[i] * 0.0", "A[i] = A[i + 1]", "S = 1.0", "let unused = A[i + 1]; A[i] = S", "S += 1.0",
+        "C += K[i]; C *= 3", "A[K[i] & 1] = 1.0", "if A[i + 1] < 1000.0 { A[i] = 1.0 }"}) {
     EXPECT_EQ(need_of_refusing(looping_over(body)), Need::Needed) << body;
   }
+}
+
+TEST(Audit, SeesWritesReversedThatNothingReads) {
+  EXPECT_EQ(need_of_refusing(parse_kernel("kernel k() { tmp t: i32; for i in 0..2 { t = 1 } }")),
+            Need::Needed);
 }
 
 TEST(Audit, CallsARefusalNeedlessIfNoneIs) {

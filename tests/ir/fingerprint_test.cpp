@@ -88,12 +88,12 @@ TEST(Fingerprints, ReorderOnlyReductions) {
   }
   EXPECT_FALSE(is_free_of_order("y /= U[i]"));
   EXPECT_FALSE(is_free_of_order("y += U[i]; y ^= m"));
-  for (const std::string op : {"+=", "-=", "*=", "min=", "max="}) {
+  for (const std::string op : {"+=", "-=", "*=", "/=", "min=", "max="}) {
     EXPECT_FALSE(is_free_of_order("x " + op + " A[i]")) << op;
     EXPECT_TRUE(is_free_of_order("x " + op + " i < 3 ? f32(i) * 0.1 : exp(A[i])", Floats::Reordered)) << op;
   }
   EXPECT_TRUE(is_free_of_order("if A[i] > 0.0 { x += A[i] }", Floats::Reordered));
-  EXPECT_FALSE(is_free_of_order("x /= A[i]", Floats::Reordered));
+  EXPECT_FALSE(is_free_of_order("x /= A[i]; x += a", Floats::Reordered));
   EXPECT_TRUE(same("x = c - a * 0.1", "x = fma(a, -0.1, c)", Floats::Reordered));
   EXPECT_TRUE(same("x = a + b + f32(0.1) * 3.0", "x = 0.3 + b + a", Floats::ReorderedAndFolded));
 }
