@@ -58,7 +58,8 @@ inline std::string departure(const NativeKernel& native, const Arguments& inputs
         first_difference(wanted.type(), wanted.data(), pointers[i], wanted.cells());
     if (!cell) continue;
     Tensor actual = wanted;
-    std::memcpy(actual.data(), pointers[i], actual.bytes());
+    void* const cells = actual.data();
+    std::memcpy(cells, pointers[i], actual.bytes());
     const Type type = loaded(wanted.type());
     return fmt::format("cell {} of argument {} is {}, not {}", *cell, i, to_string(type, actual.get(*cell)),
                        to_string(type, wanted.get(*cell)));

@@ -60,7 +60,7 @@ class Occupancy {
 
   // Visits the ranges that are in `reg` during `span`, until `visit` gives false. It may visit one twice.
   template <class Visit>
-  bool for_each_tenant(unsigned reg, TickSpan span, const Visit& visit) const {
+  [[nodiscard]] bool for_each_tenant(unsigned reg, TickSpan span, const Visit& visit) const {
     return for_each_word(reg, span, [&](size_t word, uint64_t ticks) {
       uint64_t unexplained = words_[word].busy & ticks;
       for (uint32_t link = words_[word].tenant; unexplained != 0 && link != 0; link = tenants_[link].next) {

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <limits>
+#include <ranges>
 #include <tuple>
 
 namespace nestsmith::native {
@@ -32,6 +33,28 @@ void count_reference(RangeSummary& summary, Reg reg, const Inst& inst, float fre
   ++summary.references;
   if (inst.def == reg) summary.writes += frequency;
   if (inst.def != reg || inst.reads(reg)) summary.reads += frequency;
+}
+
+// Also drops the constants that their repeats replace.
+std::vector<AllocatedInst> merge_edits(std::span<const AllocatedInst> code,
+                                       std::vector<AllocatedInst> edits) {
+  std::ranges::sort(edits, {}, [](const AllocatedInst& edit) {
+    return std::tuple(edit.inst, edit.block, edit.action != Action::Spill, edit.def);
+  });
+
+  std::vector<AllocatedInst> merged;
+  merged.reserve(code.size() + edits.size());
+  auto edit = edits.begin();
+  for (uint32_t position = 0; position <= code.size(); ++position) {
+    for (; edit != edits.end() && edit->inst == position; ++edit) {
+      merged.push_back(*edit);
+      if (edit->action == Action::Rematerialize) merged.back().inst = edit->frame_offset;
+    }
+    if (position < code.size() && code[position].action == Action::Run) {
+      merged.push_back(code[position]);
+    }
+  }
+  return merged;
 }
 
 }  // namespace
@@ -190,10 +213,10 @@ void LiveRanges::add_spill_code(const LiveRange& range, uint32_t frame_offset,
     edit.block = covers_loop ? loop.header - 1 : block;
     edits.push_back(edit);
   }
-  const auto last_write = std::find_if(references.rbegin(), references.rend(), [&](uint32_t position) {
-    return function_.code[position].def == range.reg;
-  });
-  if (last_write != references.rend() && range.span.end < ranges_[range.reg].span.end) {
+  const auto backwards = std::views::reverse(references);
+  const auto last_write = std::ranges::find_if(
+      backwards, [&](uint32_t position) { return function_.code[position].def == range.reg; });
+  if (last_write != backwards.end() && range.span.end < ranges_[range.reg].span.end) {
     edit.action = Action::Spill;
     edit.inst = covers_loop ? function_.end_of(range.loop) : *last_write + 1;
     edit.block = covers_loop ? loop.exit : block;
@@ -241,23 +264,7 @@ Allocation LiveRanges::rewrite(const RegisterFile& file) const {
     }
     add_spill_code(part, homes[part.reg], edits);
   }
-  std::ranges::sort(edits, {}, [](const AllocatedInst& edit) {
-    return std::tuple(edit.inst, edit.block, edit.action != Action::Spill, edit.def);
-  });
-
-  std::vector<AllocatedInst> merged;
-  merged.reserve(result.code.size() + edits.size());
-  auto edit = edits.begin();
-  for (uint32_t position = 0; position <= result.code.size(); ++position) {
-    for (; edit != edits.end() && edit->inst == position; ++edit) {
-      merged.push_back(*edit);
-      if (edit->action == Action::Rematerialize) merged.back().inst = edit->frame_offset;
-    }
-    if (position < result.code.size() && result.code[position].action == Action::Run) {
-      merged.push_back(result.code[position]);
-    }
-  }
-  result.code = std::move(merged);
+  result.code = merge_edits(result.code, std::move(edits));
   return result;
 }
 
