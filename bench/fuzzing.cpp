@@ -28,15 +28,22 @@ void validate(benchmark::State& state, fuzz::CasePlan plan) {
   state.counters["applied_steps"] = benchmark::Counter(applied, benchmark::Counter::kAvgIterations);
 }
 
+// With its sizes symbolic, so that steps must hold for all of them, or fixed.
 void fuzz_kernel(benchmark::State& state, const char* name) {
+  const Kernel kernel = builtin_kernel(name).kernel();
   fuzz::CasePlan plan;
-  plan.add_kernel(name, builtin_kernel(name).kernel());
+  plan.add_kernel(name, state.range(0) != 0 ? transform(kernel, "specialize") : kernel);
   validate(state, std::move(plan));
 }
-BENCHMARK_CAPTURE(fuzz_kernel, matmul16, "matmul16")->Unit(benchmark::kMicrosecond);
-BENCHMARK_CAPTURE(fuzz_kernel, box_sum, "box_sum")->Unit(benchmark::kMicrosecond);
-BENCHMARK_CAPTURE(fuzz_kernel, add_scale_relu, "add_scale_relu")->Unit(benchmark::kMicrosecond);
-BENCHMARK_CAPTURE(fuzz_kernel, exp_normalize, "exp_normalize")->Unit(benchmark::kMicrosecond);
+
+// A few cases cost a hundred times the mean, so every run takes the same ones, and many of them.
+void both_forms(benchmark::internal::Benchmark* suite) {
+  suite->ArgName("fixed_sizes")->DenseRange(0, 1)->Iterations(3000)->Unit(benchmark::kMicrosecond);
+}
+BENCHMARK_CAPTURE(fuzz_kernel, matmul16, "matmul16")->Apply(both_forms);
+BENCHMARK_CAPTURE(fuzz_kernel, box_sum, "box_sum")->Apply(both_forms);
+BENCHMARK_CAPTURE(fuzz_kernel, add_scale_relu, "add_scale_relu")->Apply(both_forms);
+BENCHMARK_CAPTURE(fuzz_kernel, exp_normalize, "exp_normalize")->Apply(both_forms);
 
 void fuzz_default_mix(benchmark::State& state) {
   fuzz::CasePlan plan;

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 #include <nestsmith/fuzz/sampler.h>
 #include <nestsmith/ir/analysis/work_limit.h>
+#include <nestsmith/ir/traverse.h>
 #include <nestsmith/ir/verify.h>
 
 #include <algorithm>
@@ -50,38 +51,73 @@ class KindLottery {
   std::vector<int64_t> weights_;
 };
 
+// Each `/`, `%`, min or max in index arithmetic splits the analyses' cases or adds a variable to their
+// systems, and one of two variables adds several.
+int64_t knots_in(const Expr& expr) {
+  if (expr->depth == 1) return 0;
+  int64_t knots = 0;
+  if (const auto* apply = expr.as<Apply>(); apply != nullptr && expr.type() == Type::I64 && expr->pure()) {
+    knots = apply->op == Op::Min || apply->op == Op::Max || apply->args.back().as_int() ? 1 : 2;
+  }
+  for_each_child(expr, [&](const Expr& child) { knots += knots_in(child); });
+  return knots;
+}
+
+// What makes a kernel slow to analyse and to compile.
 struct Bulk {
   int64_t nodes = 0;
   int loop_depth = 0;
-  int64_t solver_rows = 0;  // for one step
+  int64_t knots = 0;
 
-  explicit Bulk(const Kernel& kernel) : nodes(size_of(kernel->body)) {
-    for (const Stmt& stmt : kernel->body) loop_depth = std::max<int>(loop_depth, stmt->loop_depth);
+  static Bulk of(const Kernel& kernel) {
+    Bulk bulk{size_of(kernel->body)};
+    for (const Stmt& stmt : kernel->body) bulk.loop_depth = std::max<int>(bulk.loop_depth, stmt->loop_depth);
+    for_each_stmt(kernel->body, [&](const Stmt& stmt) {
+      for_each_expr(stmt, [&](const Expr& expr) { bulk.knots += knots_in(expr); });
+    });
+    return bulk;
+  }
+
+  [[nodiscard]] Bulk grown_by(const Bulk& more) const {
+    return {2 * nodes + more.nodes, loop_depth + more.loop_depth, 2 * knots + more.knots};
   }
   [[nodiscard]] bool exceeds(const Bulk& limit) const {
-    return nodes > limit.nodes || loop_depth > limit.loop_depth;
+    return nodes > limit.nodes || loop_depth > limit.loop_depth || knots > limit.knots;
   }
 };
 
-// Large code costs more to compile, and deep nests far more to analyse, while at small sizes most of their
-// loops make one trip. So both get a small share of the sequences.
-Bulk draw_limit(const Kernel& kernel, Random& random) {
-  const bool generous = random.percent(4);
-  Bulk limit(kernel);
-  limit.nodes = limit.nodes * 2 + (generous ? 2000 : 200);
-  limit.loop_depth += generous ? 6 : 3;
-  limit.solver_rows = generous ? 200000 : 2500;
-  return limit;
+struct Room {
+  uint64_t percent;     // of sequences
+  Bulk growth;          // past twice the first kernel's bulk
+  int64_t solver_rows;  // for one step
+};
+
+// A step on a tangled kernel costs ten to a hundred times as much as one on a plain kernel, so the more room,
+// the fewer sequences get it.
+constexpr std::array rooms = {Room{87, {100, 2, 4}, 1000}, Room{12, {200, 3, 24}, 2500},
+                              Room{1, {2000, 6, 200}, 200000}};
+// No step has to analyse the last kernel of a sequence, so any may grow this far.
+constexpr Bulk last_growth{400, 6, 200};
+
+const Room& draw_room(Random& random) {
+  uint64_t ticket = random.below(100);
+  return *std::ranges::find_if(
+      rooms, [&](const Room& room) { return std::exchange(ticket, ticket - room.percent) < room.percent; });
 }
 
-// Nothing if the step's proofs take more than the limit allows.
-std::optional<Result<Applied>> apply_within(const Bulk& limit, Step& step, const Outline& outline) {
+// Nothing if the step's proofs take more than the room allows.
+std::optional<Result<Applied>> apply_within(const Room& room, Step& step, const Outline& outline) {
   try {
-    const WorkLimit allowance(limit.solver_rows);
+    const WorkLimit allowance(room.solver_rows);
     return step.apply(outline);
   } catch (const WorkLimitReached&) {
     return std::nullopt;
   }
+}
+
+// Most are of middling length: a short one says little, and in a long one the last steps cost the most.
+int64_t draw_length(int64_t most, Random& random) {
+  return random.percent(25) ? random.between(1, most) : random.between((most + 4) / 5, (3 * most + 4) / 5);
 }
 
 }  // namespace
@@ -101,8 +137,15 @@ History Sampler::sample(const Kernel& kernel, Random random, const Listener& lis
   std::ranges::fill(counts_, StepCount{});
   History history{kernel};
   if (max_steps_ <= 0) return history;
-  const int64_t length = random.between(1, max_steps_);
-  const Bulk limit = draw_limit(kernel, random);
+  const int64_t length = draw_length(max_steps_, random);
+  const Bulk start = Bulk::of(kernel);
+  const Room& room = draw_room(random);
+  const auto fits = [&](const Kernel& result) {
+    const Bulk bulk = Bulk::of(result);
+    const bool is_last = std::ssize(history.steps) + 1 == length;
+    return !bulk.exceeds(start.grown_by(room.growth)) ||
+           (is_last && !bulk.exceeds(start.grown_by(last_growth)));
+  };
   KindLottery lottery(steps_->kinds());
   std::optional<Outline> outline;
   for (int64_t left = (length + 3) * attempts_per_step; left > 0 && std::ssize(history.steps) < length;
@@ -116,7 +159,7 @@ History Sampler::sample(const Kernel& kernel, Random random, const Listener& lis
       continue;
     }
     if (listener.before_trying) listener.before_trying(history, *step);
-    std::optional<Result<Applied>> outcome = apply_within(limit, *step, *outline);
+    std::optional<Result<Applied>> outcome = apply_within(room, *step, *outline);
     if (!outcome) {
       lottery.grew_too_much(*kind);
       continue;
@@ -128,7 +171,7 @@ History Sampler::sample(const Kernel& kernel, Random random, const Listener& lis
       if (listener.on_refusal) listener.on_refusal(history, *kind, *step, result.error());
     } else if (!result->changed) {
       lottery.found_nothing(*kind);
-    } else if (Bulk(result->kernel).exceeds(limit)) {
+    } else if (!fits(result->kernel)) {
       lottery.grew_too_much(*kind);
     } else {
       verify_result(*result);

@@ -20,6 +20,13 @@ constexpr bool is_extreme(Op op) { return op == Op::Min || op == Op::Max; }
 
 }  // namespace
 
+FingerprintDomain::FingerprintDomain(const FingerprintOptions& options, Decisions* decisions)
+    : field_(options.field),
+      floats_(options.floats),
+      decisions_(decisions),
+      negative_zeros_{print_of_real(Type::F32, -0.0), print_of_real(Type::F64, -0.0)},
+      ones_{print_of_real(Type::F32, 1), print_of_real(Type::F64, 1)} {}
+
 Printed FingerprintDomain::input(size_t argument, int64_t cell, Type type, Scalar number) const {
   if (decisions_ != nullptr && !is_float(type)) return known(type, number);
   return {field_.hash(kind_of(Atom::Input, type), argument, cell), number, true,
@@ -71,7 +78,7 @@ bool FingerprintDomain::is_reordered(Op op, Type type) const {
          (op == Op::Add || op == Op::Sub || op == Op::Mul || op == Op::Div || op == Op::Fma);
 }
 
-Printed FingerprintDomain::apply(Op op, Type type, const Value& a, const Value& b, const Value& c) const {
+Printed FingerprintDomain::operate(Op op, Type type, const Value& a, const Value& b, const Value& c) const {
   if (op == Op::Select) return choose(a, b, c);
   if (is_extreme(op) && (is_float(type) || a.print == b.print)) {
     return choose(apply(op == Op::Min ? Op::Lt : Op::Gt, type, a, b, b), a, b);
@@ -146,22 +153,22 @@ uint64_t FingerprintDomain::integer_operation(Op op, Type type, uint64_t a, cons
 uint64_t FingerprintDomain::float_operation(Op op, Type type, uint64_t a, uint64_t b, uint64_t c) const {
   const uint64_t kind = kind_of(op, type);
   const bool exact = floats_ == Floats::Exact;
-  const auto commuting = [&](double identity) {
-    const uint64_t unit = print_of_real(type, identity);
+  const size_t width = type == Type::F32 ? 0 : 1;
+  const auto commuting = [&](uint64_t unit) {
     return a == unit ? b : b == unit ? a : field_.hash(kind, std::min(a, b), std::max(a, b));
   };
   switch (op) {
     case Op::Neg: return field_.negate(a);
-    case Op::Add: return exact ? commuting(-0.0) : field_.add(a, b);
+    case Op::Add: return exact ? commuting(negative_zeros_[width]) : field_.add(a, b);
     case Op::Sub: return float_operation(Op::Add, type, a, field_.negate(b), 0);
-    case Op::Mul: return exact ? commuting(1) : field_.multiply(a, b);
+    case Op::Mul: return exact ? commuting(ones_[width]) : field_.multiply(a, b);
     case Op::Fma:
       return exact ? field_.hash(kind, std::min(a, b), std::max(a, b), c)
                    : field_.add(field_.multiply(a, b), c);
     case Op::Min: return field_.join(kind, print_of_real(type, INFINITY), a, b);
     case Op::Max: return field_.join(kind, print_of_real(type, -INFINITY), a, b);
     case Op::Div:
-      if (b == print_of_real(type, 1)) return a;
+      if (b == ones_[width]) return a;
       // A hash stands for the reciprocal, which would cost far more.
       return exact ? field_.hash(kind, a, b) : field_.multiply(a, field_.hash(kind, b));
     default: return field_.hash(kind, a, b);

@@ -9,6 +9,7 @@
 //  - A bool is 0 or 1, so `c ? a : b` is c * a + (1 - c) * b.
 //  - Float operations are hashes, but for negation, and for what Floats allows.
 
+#include <nestsmith/ir/evaluate.h>
 #include <nestsmith/ir/run/fingerprint.h>
 
 namespace nestsmith {
@@ -28,8 +29,7 @@ class FingerprintDomain {
   static constexpr bool runs_both_arms = true;
 
   // With decisions, it follows one path.
-  FingerprintDomain(const FingerprintOptions& options, Decisions* decisions)
-      : field_(options.field), floats_(options.floats), decisions_(decisions) {}
+  FingerprintDomain(const FingerprintOptions& options, Decisions* decisions);
 
   // The number counts only on a path.
   [[nodiscard]] Value input(size_t argument, int64_t cell, Type type, Scalar number) const;
@@ -47,7 +47,13 @@ class FingerprintDomain {
   }
   static bool undecided(const Value& condition) { return condition.varies; }
   [[nodiscard]] Value unspecified() const;
-  [[nodiscard]] Value apply(Op op, Type type, const Value& a, const Value& b, const Value& c) const;
+  [[nodiscard]] Value apply(Op op, Type type, const Value& a, const Value& b, const Value& c) const {
+    // Index arithmetic, which is most of a run.
+    if (type == Type::I64 && op != Op::Select && !a.varies && !b.varies) {
+      return known(type, detail::evaluate_integer(op, a.number.as<int64_t>(), b.number.as<int64_t>()));
+    }
+    return operate(op, type, a, b, c);
+  }
   [[nodiscard]] Value update(Op op, Type cell_type, Value a, const Value& b) const;
   [[nodiscard]] Value convert(const Value& value, Type from, Type to) const;
   static int cell_bytes(Type /*type*/) { return sizeof(Value); }
@@ -68,6 +74,7 @@ class FingerprintDomain {
   [[nodiscard]] Value varying(Type type, uint64_t print, Scalar number) const;
   [[nodiscard]] Value truncate(const Value& value, Type type) const;
   [[nodiscard]] Value choose(const Value& condition, const Value& yes, const Value& no) const;
+  [[nodiscard]] Value operate(Op op, Type type, const Value& a, const Value& b, const Value& c) const;
   [[nodiscard]] bool is_reordered(Op op, Type type) const;
 
   [[nodiscard]] uint64_t comparison(Op op, Type type, uint64_t a, uint64_t b) const;
@@ -77,6 +84,8 @@ class FingerprintDomain {
   PrimeField field_;
   Floats floats_;
   Decisions* decisions_;
+  // Of the identities of + and *, for f32 and for f64.
+  std::array<uint64_t, 2> negative_zeros_, ones_;
 };
 
 }  // namespace nestsmith
