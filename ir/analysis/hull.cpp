@@ -10,7 +10,8 @@ namespace {
 // null expression on failure.
 class Relaxation {
  public:
-  Relaxation(const Scope& scope, const Frame* variable) : scope_(scope), variable_(variable) {}
+  Relaxation(const Scope& scope, const Frame* variable, int64_t farthest)
+      : scope_(scope), variable_(variable), farthest_(farthest) {}
 
   [[nodiscard]] Expr extreme(const Expr& expr, bool upper) const {
     if (!varies(expr)) return expr;
@@ -18,8 +19,7 @@ class Relaxation {
     if (result) return result;
     const Interval range = scope_.range(expr);
     const int64_t limit = upper ? range.hi : range.lo;
-    constexpr int64_t farthest = int64_t{1} << 40;
-    return limit >= -farthest && limit <= farthest ? integer(limit) : Expr();
+    return limit >= -farthest_ && limit <= farthest_ ? integer(limit) : Expr();
   }
 
  private:
@@ -77,16 +77,18 @@ class Relaxation {
 
   const Scope& scope_;
   const Frame* variable_;
+  int64_t farthest_;
 };
 
 }  // namespace
 
-std::optional<Expr> extreme_over(const Expr& index, Extreme which, const Scope& outer, const Scope& inner) {
+std::optional<Expr> extreme_over(const Expr& index, Extreme which, const Scope& outer, const Scope& inner,
+                                 int64_t farthest) {
   const bool upper = which == Extreme::Greatest;
-  Expr bound = Relaxation(inner, nullptr).extreme(with_calls_inlined(index, inner), upper);
+  Expr bound = Relaxation(inner, nullptr, farthest).extreme(with_calls_inlined(index, inner), upper);
   for (const Frame* frame = &inner.frame(); bound && frame->depth > outer.frame().depth;
        frame = frame->parent.get()) {
-    if (!frame->name.empty()) bound = Relaxation(inner, frame).extreme(bound, upper);
+    if (!frame->name.empty()) bound = Relaxation(inner, frame, farthest).extreme(bound, upper);
   }
   // A float `let` has no frame, and so would have slipped through.
   bool in_scope = static_cast<bool>(bound);

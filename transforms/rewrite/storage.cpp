@@ -26,7 +26,7 @@ Expr outer_end(Op op, const Expr& a, const Expr& b, const Scope& scope) {
 
 Span span_of(const Expr& index, const Scope& outer, const Scope& inner) {
   const auto end = [&](Extreme which, int64_t past) {
-    const std::optional<Expr> bound = extreme_over(index, which, outer, inner);
+    const std::optional<Expr> bound = extreme_over(index, which, outer, inner, largest_padded_extent);
     if (!bound) return Expr();
     // Ends are subtracted from one another, which must not wrap.
     constexpr int64_t farthest = int64_t{1} << 62U;
@@ -59,11 +59,9 @@ std::optional<Expr> capacity_for(const Expr& extent, const Scope& scope, const S
   if (const std::optional<int64_t> number = extent.as_int()) return integer(std::max<int64_t>(*number, 0));
   if (const std::optional<int64_t> most = constant_bound(extent, scope, largest_padded_extent))
     return integer(*most);
-  const std::optional<Expr> bound = extreme_over(extent, Extreme::Greatest, top, scope);
-  // A bound this large comes from the range of a loaded value's type.
-  constexpr int64_t absurd = int64_t{1} << 30U;
-  if (!bound || top.at_current_sizes().range(*bound).hi >= absurd) return std::nullopt;
-  return simplified(*bound, top);
+  const std::optional<Expr> bound =
+      extreme_over(extent, Extreme::Greatest, top, scope, largest_padded_extent);
+  return bound ? std::optional(simplified(*bound, top)) : std::nullopt;
 }
 
 Exprs Window::offsets_of(Exprs cell) const {
