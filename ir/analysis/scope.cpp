@@ -81,6 +81,16 @@ Scope Scope::after(const Stmt& stmt) const {
   return Scope(std::move(frame));
 }
 
+Scope Scope::shared_with(const Scope& other) const {
+  const auto* mine = &frame_;
+  const auto* theirs = &other.frame_;
+  while (*mine != *theirs) {
+    auto*& deeper = (*mine)->depth >= (*theirs)->depth ? mine : theirs;
+    deeper = &(*deeper)->parent;
+  }
+  return Scope(*mine);
+}
+
 Scope Scope::at_current_sizes() const {
   std::vector<const Frame*> frames;
   for (const Frame* frame = frame_.get(); frame->depth > 0; frame = frame->parent.get())

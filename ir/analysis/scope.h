@@ -35,6 +35,9 @@ class Scope {
   // After a `let` or a `tmp`. Other statements change nothing.
   [[nodiscard]] Scope after(const Stmt& stmt) const;
 
+  // The innermost scope that both lie in. They must come from one walk of the tree.
+  [[nodiscard]] Scope shared_with(const Scope& other) const;
+  [[nodiscard]] bool lies_in(const Scope& outer) const { return shared_with(outer).frame_ == outer.frame_; }
   // This place, where the sizes have their current values.
   [[nodiscard]] Scope at_current_sizes() const;
 

@@ -126,6 +126,7 @@ Result<Inlining::Replica> Inlining::replica_of(const ValueSource& source) const 
     return unsupported(fmt::format("the formula of {0} reads {0} itself", tmp));
   replica.value =
       as_stored(substitute(replica.value, source.writer.indices), tmp_->buffer().type, source.read.scope);
+  replica.value = simplified(replica.value, source.read.scope, Overflow::Wraps);
   const auto changes = [&](const Expr& expr) { return reads_what_changes(expr, tmp_->rest()); };
   const auto is_changing_loop = [&](const Binding& index) {
     return outline_->loop(index.name) && changes(index.value);
@@ -168,7 +169,8 @@ Verdict Inlining::verdict() const {
   for (const Use& use : uses_) {
     for (size_t k = 0; k < use.replicas.size(); ++k) {
       if (!reads_what_changes(use.replicas[k].value, tmp_->rest())) continue;
-      Reordering stale = use.sources.list()[k].overwriting(region_);
+      const ValueSource& source = use.sources.list()[k];
+      Reordering stale = source.overwriting();
       stale.may_reverse = [&, between = stale.may_reverse](const Access& operand, const Access& write,
                                                            const Distances& distances) {
         const auto* store = operand.stmt->as<Store>();
@@ -177,7 +179,7 @@ Verdict Inlining::verdict() const {
                between(operand, write, distances);
       };
 
-      if (Verdict refusal = verdict_on(find_conflict(accesses_, region_, stale))) return refusal;
+      if (Verdict refusal = verdict_on(find_conflict(accesses_, source.region, stale))) return refusal;
     }
   }
   return std::nullopt;

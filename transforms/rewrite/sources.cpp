@@ -28,11 +28,11 @@ Formula is_source(const ValueSource& source, const Access& earlier, Instance at_
 
 }  // namespace
 
-Reordering ValueSource::overwriting(const Scope& region) const {
-  Reordering between = any_order_of(region, [this, region](const Access&, const Access& second) {
-    return second.writes && may_precede(second, read, region);
+Reordering ValueSource::overwriting() const {
+  Reordering between = any_order_of(region, [this](const Access&, const Access& second) {
+    return second.writes && second.scope.lies_in(region) && may_precede(second, read, region);
   });
-  between.reverses = [this, region](const AccessPair& pair) {
+  between.reverses = [this](const AccessPair& pair) {
     const Instance at_read = pair.followed_by(read, region).second_instance();
     Formula formula = is_source(*this, pair.first, pair.first_instance(), at_read, pair.encoder, region);
     return std::move(formula.also(pair.in_program_order(region)));
@@ -82,12 +82,13 @@ void ValueSources::consider(const Access& write, const Accesses& writes, bool sa
 
   const std::optional<bool> known = unexplained_.scope.decide(writer.condition, Overflow::Wraps);
   if (known == false) return;
-  ValueSource source{&write, std::move(writer), same_iteration, unexplained_};
+  ValueSource source{&write, std::move(writer), same_iteration, unexplained_,
+                     same_iteration ? write.scope.shared_with(unexplained_.scope) : region_};
   const Expr condition = source.writer.condition;
   if (!known) source.read.scope = source.read.scope.given(condition, true, Overflow::Wraps);
-  const Reordering overwriting = source.overwriting(region_);
+  const Reordering overwriting = source.overwriting();
   const auto overwrites = [&](const Access& other) {
-    return may_be_reversed(write, other, region_, overwriting);
+    return may_be_reversed(write, other, source.region, overwriting);
   };
   if ((!same_iteration && comes_too_late(source)) || std::ranges::any_of(writes, overwrites)) return;
   sources_.push_back(std::move(source));

@@ -14,9 +14,11 @@ struct ValueSource {
   bool same_iteration;  // of the loops around both
   Access read;          // the load, where it takes this source
 
+  Scope region;  // both lie in one visit to it
+
   // Picks the pairs in which a write changes a cell after an access to it and before the load. That access is
   // the store, or one that leads up to it.
-  [[nodiscard]] Reordering overwriting(const Scope& region) const;
+  [[nodiscard]] Reordering overwriting() const;
 };
 
 // The sources of one load. A subscript that is not pure goes by a stand-in name, which `stand_ins` binds.

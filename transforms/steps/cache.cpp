@@ -4,6 +4,7 @@
 #include <nestsmith/ir/analysis/coverage.h>
 #include <nestsmith/ir/text/print.h>
 #include <nestsmith/transforms/rewrite/names.h>
+#include <nestsmith/transforms/rewrite/private_tmps.h>
 #include <nestsmith/transforms/rewrite/simplify_expr.h>
 #include <nestsmith/transforms/rewrite/storage.h>
 #include <nestsmith/transforms/steps/steps.h>
@@ -74,11 +75,16 @@ struct Cache {
     };
     const auto is_overwritten = [&] {
       const BoxNest nest(outline, name.str() + "_in", window, plan.scope);
-      return std::ranges::any_of(accesses, [&](const Access& write) {
-        const auto reads_before = [&](const Access& read) { return read.reads() && read.part <= write.part; };
-        return write.writes && std::ranges::none_of(accesses, reads_before) &&
-               covers(write, nest.cell, nest.scope, plan.scope);
-      });
+      const auto fills_box = [&](const Access& write) {
+        return !write.reads() && covers(write, nest.cell, nest.scope, plan.scope);
+      };
+      const auto filler = std::ranges::find_if(accesses, fills_box);
+      if (filler == accesses.end()) return false;
+      const auto may_come_first = [&](const Access& read) {
+        return read.reads() && read.part <= filler->part;
+      };
+      return std::ranges::none_of(accesses, may_come_first) ||
+             is_written_before_read(buffer, plan.region, plan.scope);
     };
     Block code = {statement(Buffer{name, source.type, window.capacities})};
     if (!is_overwritten()) append(code, copy(true));
