@@ -134,6 +134,10 @@ std::optional<Conflict> vector_conflict(const Loop& loop, int lanes, const Scope
   const Scope body = scope.inside(loop);
   const bool innermost = std::ranges::none_of(loop.body, [](const Stmt& stmt) { return stmt->has_loop; });
   const auto may_reverse = [&](const Access& first, const Access& second, const Distances& distances) {
+    // Back ends may ignore a mark, so even in a relaxed kernel it must not reorder floats.
+    const std::optional<Op> a = first.update();
+    const std::optional<Op> b = second.update();
+    if (a && b && updates_commute(*a, *b, first.scope.buffer(first.buffer)->type, false)) return false;
     const int64_t distance = distances.along(loop.var).value_or(1);
     return distance > 0 && distance < lanes && (!innermost || second.precedes(first));
   };
@@ -142,7 +146,7 @@ std::optional<Conflict> vector_conflict(const Loop& loop, int lanes, const Scope
     return std::move(formula.also(pair.in_one_group(loop, lanes)));
   };
   return find_conflict(dependent_accesses(loop.body, body), scope,
-                       {may_reverse, reverses, true, wants_witness});
+                       {may_reverse, reverses, false, wants_witness});
 }
 
 std::optional<Conflict> carried_conflict(const Loop& loop, const Scope& scope, bool wants_witness) {

@@ -84,6 +84,7 @@ Result<Inlining::Use> Inlining::use_at(const Access& read) const {
   // value will do.
   use.value = sources.empty() ? cast(loaded(tmp_->buffer().type), integer(0)) : use.replicas.back().value;
   for (size_t k = sources.size(); k-- > 1;) {
+    if (use.replicas[k - 1].value == use.value) continue;
     use.value = select(simplified(sources[k - 1].writer.condition, read.scope, Overflow::Wraps),
                        use.replicas[k - 1].value, use.value);
   }

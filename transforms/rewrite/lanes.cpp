@@ -1,4 +1,5 @@
 #include <nestsmith/ir/analysis/marks.h>
+#include <nestsmith/ir/limits.h>
 #include <nestsmith/ir/traverse.h>
 #include <nestsmith/transforms/legality.h>
 #include <nestsmith/transforms/rewrite/lanes.h>
@@ -24,6 +25,14 @@ int widest_bytes(const Expr& expr) {
     for_each_child(expr, [&](const Expr& child) { widest = std::max(widest, widest_bytes(child)); });
   }
   return widest;
+}
+
+// Those that may go to partial results.
+std::vector<Reduction> float_reductions(const Outline& outline, const Site& loop) {
+  if (!outline.kernel()->relaxed) return {};
+  std::vector<Reduction> reductions = reductions_into_one_cell(outline, loop);
+  std::erase_if(reductions, [](const Reduction& reduction) { return !is_float(reduction.type); });
+  return reductions;
 }
 
 // The loop keeps its name, and runs over one block of lanes inside a new loop over the blocks.
@@ -82,30 +91,37 @@ int default_lanes(const Loop& loop) {
   return 64 / widest;
 }
 
-int widest_legal_lanes(const Loop& loop, int lanes, const Scope& scope) {
-  while (lanes >= 2 && vector_conflict(loop, lanes, scope, false)) {
+LaneCheck::LaneCheck(const Outline& outline, const Site& site)
+    : loop_(site.loop()), scope_(outline.scope(site)) {
+  for (const Reduction& reduction : float_reductions(outline, site)) {
+    // Each lane will have a partial result to itself.
+    const Buffer partial{
+        Name("#" + reduction.labels.front().str()), reduction.type, {integer(limits::size_value)}};
+    loop_.body = reduction.redirected(loop_.body, partial.name, {variable(loop_.var)});
+    scope_ = scope_.after(statement(partial));
+  }
+}
+
+int LaneCheck::widest_up_to(int lanes) const {
+  while (lanes >= 2 && vector_conflict(loop_, lanes, scope_, false)) {
     // Most loops that fail do so at every width.
-    if (lanes == 2 || vector_conflict(loop, 2, scope, false)) return 1;
+    if (lanes == 2 || vector_conflict(loop_, 2, scope_, false)) return 1;
     lanes /= 2;
   }
   return lanes;
 }
 
-Verdict verdict_on_lanes(const Loop& loop, int lanes, const Scope& scope) {
-  const std::optional<Conflict> conflict = vector_conflict(loop, lanes, scope);
+Verdict LaneCheck::verdict(int lanes) const {
+  const std::optional<Conflict> conflict = vector_conflict(loop_, lanes, scope_);
   if (!conflict) return std::nullopt;
-  const int narrower =
-      conflict->distance(loop.var).value_or(0) >= 2 ? widest_legal_lanes(loop, lanes / 2, scope) : 1;
+  const int narrower = conflict->distance(loop_.var).value_or(0) >= 2 ? widest_up_to(lanes / 2) : 1;
   return refusal_for(*conflict,
-                     narrower >= 2 ? "vectorize " + loop.var.str() + " by " + std::to_string(narrower) : "");
+                     narrower >= 2 ? "vectorize " + loop_.var.str() + " by " + std::to_string(narrower) : "");
 }
 
 Block vectorized(const Outline& outline, const Site& site, int lanes) {
-  if (outline.kernel()->relaxed) {
-    std::vector<Reduction> reductions = reductions_into_one_cell(outline, site);
-    std::erase_if(reductions, [](const Reduction& reduction) { return !is_float(reduction.type); });
-    if (!reductions.empty()) return with_partial_results(outline, site, lanes, reductions);
-  }
+  const std::vector<Reduction> reductions = float_reductions(outline, site);
+  if (!reductions.empty()) return with_partial_results(outline, site, lanes, reductions);
   Loop loop = site.loop();
   loop.marks.vector = lanes;
   loop.unproven = {};

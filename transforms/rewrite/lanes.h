@@ -8,10 +8,19 @@ namespace nestsmith {
 // As many lanes as 64 bytes hold of the widest value in the loop. Index arithmetic does not count.
 int default_lanes(const Loop& loop);
 
-// The most lanes, up to `lanes`, that keep the result; 1 if even two do not.
-int widest_legal_lanes(const Loop& loop, int lanes, const Scope& scope);
+// Says at which widths a loop keeps its result.
+class LaneCheck {
+ public:
+  LaneCheck(const Outline& outline, const Site& loop);
 
-Verdict verdict_on_lanes(const Loop& loop, int lanes, const Scope& scope);
+  [[nodiscard]] Verdict verdict(int lanes) const;
+  // 1 if even two lanes are too many.
+  [[nodiscard]] int widest_up_to(int lanes) const;
+
+ private:
+  Loop loop_;
+  Scope scope_;
+};
 
 // In a relaxed kernel, each float reduction into one cell first goes to partial results, one for each lane.
 Block vectorized(const Outline& outline, const Site& loop, int lanes);

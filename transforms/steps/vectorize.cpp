@@ -1,4 +1,5 @@
-// Marks an innermost loop `vector W`. Legal unless lock step would reverse two accesses in one group of lanes.
+// Marks an innermost loop `vector W`. Legal unless lock step would reverse two accesses in one group of
+// lanes.
 
 #include <nestsmith/ir/text/print.h>
 #include <nestsmith/transforms/rewrite/lanes.h>
@@ -8,7 +9,8 @@ namespace nestsmith {
 namespace {
 
 struct Vectorize {
-  static constexpr StepInfo info{"vectorize", "Runs W iterations of an innermost loop at once, in vector registers.", 15};
+  static constexpr StepInfo info{"vectorize",
+                                 "Runs W iterations of an innermost loop at once, in vector registers.", 15};
 
   Name loop;
   int64_t lanes = 0;
@@ -31,7 +33,7 @@ struct Vectorize {
   }
 
   [[nodiscard]] Verdict legal(const Outline& outline, const Site* site) const {
-    return verdict_on_lanes(site->loop(), static_cast<int>(lanes), outline.scope(*site));
+    return LaneCheck(outline, *site).verdict(static_cast<int>(lanes));
   }
 
   [[nodiscard]] Kernel apply(const Outline& outline, const Site* site) const {

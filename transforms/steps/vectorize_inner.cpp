@@ -14,7 +14,7 @@ struct VectorizeInner : WholeKernel {
     return outline.replace_each([&](const Site& site) -> std::optional<Block> {
       if (!site.is<Loop>() || (*site.stmt)->loop_depth > 1 || site.loop().marks.vector != 0)
         return std::nullopt;
-      const int lanes = widest_legal_lanes(site.loop(), default_lanes(site.loop()), outline.scope(site));
+      const int lanes = LaneCheck(outline, site).widest_up_to(default_lanes(site.loop()));
       return lanes >= 2 ? vectorized(outline, site, lanes) : Block{*site.stmt};
     });
   }
