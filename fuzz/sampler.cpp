@@ -63,26 +63,42 @@ int64_t knots_in(const Expr& expr) {
   return knots;
 }
 
-// What makes a kernel slow to analyse and to compile.
+// A float, since the count may be past every limit.
+double cells_of(const Kernel& kernel, const Buffer& buffer) {
+  double cells = 1;
+  try {
+    for (const Expr& dim : buffer.dims)
+      cells *= static_cast<double>(std::max<int64_t>(value_at_sizes(*kernel, dim), 0));
+  } catch (const Error&) {
+    return std::numeric_limits<double>::infinity();
+  }
+  return cells;
+}
+
+// What makes a kernel slow to analyse, to compile and to run.
 struct Bulk {
   int64_t nodes = 0;
   int loop_depth = 0;
   int64_t knots = 0;
+  double cells = 0;  // of the arguments and temporaries, at the current sizes
 
   static Bulk of(const Kernel& kernel) {
     Bulk bulk{size_of(kernel->body)};
     for (const Stmt& stmt : kernel->body) bulk.loop_depth = std::max<int>(bulk.loop_depth, stmt->loop_depth);
+    for (const Buffer& argument : kernel->arguments) bulk.cells += cells_of(kernel, argument);
     for_each_stmt(kernel->body, [&](const Stmt& stmt) {
       for_each_expr(stmt, [&](const Expr& expr) { bulk.knots += knots_in(expr); });
+      if (const auto* tmp = stmt.as<Buffer>()) bulk.cells += cells_of(kernel, *tmp);
     });
     return bulk;
   }
 
   [[nodiscard]] Bulk grown_by(const Bulk& more) const {
-    return {2 * nodes + more.nodes, loop_depth + more.loop_depth, 2 * knots + more.knots};
+    return {2 * nodes + more.nodes, loop_depth + more.loop_depth, 2 * knots + more.knots,
+            2 * cells + more.cells};
   }
   [[nodiscard]] bool exceeds(const Bulk& limit) const {
-    return nodes > limit.nodes || loop_depth > limit.loop_depth || knots > limit.knots;
+    return nodes > limit.nodes || loop_depth > limit.loop_depth || knots > limit.knots || cells > limit.cells;
   }
 };
 
@@ -94,10 +110,10 @@ struct Room {
 
 // A step on a tangled kernel costs ten to a hundred times as much as one on a plain kernel, so the more room,
 // the fewer sequences get it.
-constexpr std::array rooms = {Room{87, {100, 2, 4}, 1000}, Room{12, {200, 3, 24}, 2500},
-                              Room{1, {2000, 6, 200}, 200000}};
+constexpr std::array rooms = {Room{87, {100, 2, 4, 2e4}, 1000}, Room{12, {200, 3, 24, 5e4}, 2500},
+                              Room{1, {2000, 6, 200, 5e5}, 200000}};
 // No step has to analyse the last kernel of a sequence, so any may grow this far.
-constexpr Bulk last_growth{400, 6, 200};
+constexpr Bulk last_growth{400, 6, 200, 5e4};
 
 const Room& draw_room(Random& random) {
   uint64_t ticket = random.below(100);
