@@ -37,6 +37,7 @@ void read_source(const std::string& source, const TensorLookup& lookup) {
       return read_npy(source.substr(equals + 1), lookup(source.substr(0, equals)));
     }
     std::ifstream file = open_input(path);
+    if (path.extension() == ".npz") throw Error("it is an archive: unzip it, and give its .npy files");
     if (path.extension() == ".npy") return read_npy(path, lookup(path.stem()));
     read_json_inputs(file, path.parent_path(), lookup);
   });

@@ -149,7 +149,7 @@ TEST_F(Campaign, FindsNothingInTheBuiltinStepsAndRepeatsAtAnyJobCount) {
   EXPECT_EQ(one.digest, two.digest);
   EXPECT_EQ(one.all_steps().applied, two.all_steps().applied);
   EXPECT_GE(one.all_steps().applied, 8 * one.cases);
-  for (const StepCount& step : one.steps) EXPECT_GT(step.applied, 0);
+  for (const StepCount& step : one.steps) EXPECT_GE(step.cases * 200, one.cases);
   const uint64_t digest = run_campaign(plan, {.cases = 20, .out = out}).digest;
   plan.seed = 2;
   EXPECT_NE(run_campaign(plan, {.cases = 20, .out = out}).digest, digest);

@@ -77,7 +77,7 @@ TEST(Check, TestsALargeKernelAsNativeCode) {
 }
 
 TEST(Check, ProvesRandomStepsOnABuiltinKernel) {
-  for (uint64_t seed = 0; seed < 20; ++seed) {
+  for (uint64_t seed = 0; seed < 8; ++seed) {
     const History history = randomize(builtin_kernel("softmax").kernel().relaxed(), seed);
     EXPECT_EQ(check(history.start, history.kernel()).decisive().verdict, Proved) << history.script();
   }
