@@ -140,7 +140,7 @@ struct Compress {
 };
 
 struct CompressAll : WholeKernel {
-  static constexpr StepInfo info{"compress_all", "Compresses every tmp that allows it.", 1};
+  static constexpr StepInfo info{"compress_all", "Compresses every tmp that allows it.", 3};
 
   static Kernel apply(const Outline& outline, std::monostate) { return for_each_tmp(outline, compressed); }
 };
