@@ -5,6 +5,7 @@
 #include <nestsmith/transforms/step_reader.h>
 
 #include <algorithm>
+#include <ranges>
 
 namespace nestsmith {
 namespace {
@@ -105,14 +106,14 @@ class ScriptRunner {
     const Outline outline(result_.history.kernel());
     const Fields fields = written.step->fields();
     std::vector<Sites> families;
-    for (auto star = written.stars.rbegin(); star != written.stars.rend(); ++star) {
-      const Field& field = fields[star->field];
-      const Sites family = family_of(outline, names_in(field)[star->element], field.meaning);
+    for (const WrittenStep::Star& star : std::views::reverse(written.stars)) {
+      const Field& field = fields[star.field];
+      const Sites family = family_of(outline, names_in(field)[star.element], field.meaning);
       if (field.meaning != Meaning::AdjacentLoops && field.meaning != Meaning::Child) {
         families.insert(families.begin(), family);
       } else if (!family.empty()) {
         Names& list = *std::get<Names*>(field.slot);
-        auto place = list.erase(list.begin() + star->element);
+        auto place = list.erase(list.begin() + star.element);
         for (const Site* site : family) place = list.insert(place, name_of(*site->stmt)) + 1;
       }
     }

@@ -16,12 +16,14 @@ const StepList& StepList::builtin() {
 }
 
 void StepList::add(StepKind kind) {
-  if (find(kind.info.name) != nullptr) throw Error(fmt::format("there is already a step '{}'", kind.info.name));
+  if (find(kind.info.name) != nullptr)
+    throw Error(fmt::format("there is already a step '{}'", kind.info.name));
   kinds_.push_back(kind);
 }
 
 const StepKind* StepList::find(std::string_view name) const {
-  const auto found = std::ranges::find_if(kinds_, [&](const StepKind& kind) { return kind.info.name == name; });
+  const auto found =
+      std::ranges::find_if(kinds_, [&](const StepKind& kind) { return kind.info.name == name; });
   return found == kinds_.end() ? nullptr : &*found;
 }
 

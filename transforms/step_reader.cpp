@@ -10,7 +10,8 @@ namespace {
 
 class FieldReader {
  public:
-  FieldReader(Tokens& tokens, WrittenStep& written) : tokens_(tokens), written_(written), fields_(written.step->fields()) {}
+  FieldReader(Tokens& tokens, WrittenStep& written)
+      : tokens_(tokens), written_(written), fields_(written.step->fields()) {}
 
   // Required arguments come in order, and optional ones in any.
   void read_all() {
@@ -18,7 +19,8 @@ class FieldReader {
       if (!field.optional) read(field);
     }
     while (!tokens_.at_line_end()) {
-      const auto found = std::ranges::find_if(fields_, [&](const Field& f) { return is_open(f) && tokens_.at(f.keyword); });
+      const auto found =
+          std::ranges::find_if(fields_, [&](const Field& f) { return is_open(f) && tokens_.at(f.keyword); });
       if (found == fields_.end()) {
         std::vector<std::string_view> keywords;
         for (const Field& field : fields_) keywords.push_back(field.keyword);
@@ -45,7 +47,8 @@ class FieldReader {
     return std::ranges::any_of(fields_, [&](const Field& field) {
       if (!is_open(field) || !tokens_.at(field.keyword)) return false;
       if (field.meaning == Meaning::Flag) return true;
-      const bool numeric = std::holds_alternative<Numbers*>(field.slot) || std::holds_alternative<int64_t*>(field.slot);
+      const bool numeric =
+          std::holds_alternative<Numbers*>(field.slot) || std::holds_alternative<int64_t*>(field.slot);
       if (numeric && field.meaning != Meaning::Choice) return !tokens_.peek(1).is_word();
       return tokens_.peek(1).is_word() && !tokens_.at(field.keyword, 1);
     });
@@ -73,12 +76,15 @@ class FieldReader {
     if (field.meaning == Meaning::Choice) {
       const std::vector<std::string_view> words = field.choices();
       number = std::ranges::find(words, tokens_.peek().text) - words.begin();
-      if (number == std::ssize(words)) tokens_.fail_expecting(fmt::format("one of {}", fmt::join(words, ", ")), words);
+      if (number == std::ssize(words))
+        tokens_.fail_expecting(fmt::format("one of {}", fmt::join(words, ", ")), words);
       tokens_.next();
       return;
     }
     number = tokens_.whole_number("a whole number");
-    const int64_t lowest = field.meaning == Meaning::Offset ? -limits::size_value : field.meaning == Meaning::Factor ? 1 : 0;
+    const int64_t lowest = field.meaning == Meaning::Offset   ? -limits::size_value
+                           : field.meaning == Meaning::Factor ? 1
+                                                              : 0;
     if (field.meaning == Meaning::Width) located(where, [&] { verify_vector_width(number); });
     if (number < lowest || number > limits::size_value) {
       throw Error(fmt::format("this number must be from {} to {}", lowest, limits::size_value), where);

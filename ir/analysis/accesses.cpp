@@ -23,7 +23,9 @@ class AccessCollector {
   Accesses found;
 
  private:
-  [[nodiscard]] bool wanted(Name buffer) const { return std::ranges::find(buffers_, buffer) != buffers_.end(); }
+  [[nodiscard]] bool wanted(Name buffer) const {
+    return std::ranges::find(buffers_, buffer) != buffers_.end();
+  }
 
   void visit(const Stmt& stmt, const Scope& scope) {
     ++order_;
@@ -39,7 +41,8 @@ class AccessCollector {
   void reads(const Expr& expr, const Stmt& stmt, const Scope& scope) {
     if (!expr->has_load || (expr->mentions & filter_) == 0) return;
     if (const auto* apply = expr.as<Apply>(); apply != nullptr && is_lazy(apply->op)) {
-      for (size_t i = 0; i < apply->args.size(); ++i) reads(apply->args[i], stmt, scope.at_operand(*apply, i));
+      for (size_t i = 0; i < apply->args.size(); ++i)
+        reads(apply->args[i], stmt, scope.at_operand(*apply, i));
       return;
     }
     for_each_child(expr, [&](const Expr& child) { reads(child, stmt, scope); });

@@ -101,7 +101,8 @@ class SubscriptSolver {
     });
     const auto is_variable = [](const Term& term) { return term.atom.as<Var>() != nullptr; };
     if (digits.size() > most_open || !std::ranges::all_of(digits, is_variable)) return;
-    std::ranges::stable_sort(digits, std::greater(), [](const Term& term) { return std::abs(term.factor); });
+    std::ranges::sort(digits, std::greater(),
+                      [](const Term& term) { return std::pair(std::abs(term.factor), term.atom->hash); });
 
     // Each digit counts from the end of its range at which its term is least.
     Expr rest = wanted - sum_of(fixed);

@@ -260,9 +260,9 @@ std::optional<Affine> Encoder::divide(Op op, const Value& a, const Value& b) {
   auto found = std::ranges::find_if(
       quotients_, [&](const Quotient& q) { return q.dividend == a.affine && q.divisor == divisor; });
   const bool is_new = found == quotients_.end();
-  const Affine q =
+  Affine q =
       is_new ? quotients_.emplace_back(Quotient{a.affine, divisor, new_variable()}).result : found->result;
-  const Affine rest = a.affine - product(q, divisor);
+  Affine rest = a.affine - product(q, divisor);
   const bool may_be_zero = !divisor.is_number() && b.range.lo <= 0 && b.range.hi >= 0;
   if (is_new) {
     Formula positive = std::move(Formula().at_most({}, rest).less(rest, divisor));
@@ -275,7 +275,7 @@ std::optional<Affine> Encoder::divide(Op op, const Value& a, const Value& b) {
   }
   if (op == Op::Div) return q;
   if (!may_be_zero) return rest;
-  const Affine r = new_variable();
+  Affine r = new_variable();
   facts_.one_of(alternatives(Formula().less({}, divisor).equal(r, rest),
                              Formula().less(divisor, {}).equal(r, rest),
                              Formula().equal(divisor, {}).equal(r, {})));

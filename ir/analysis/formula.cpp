@@ -12,7 +12,8 @@ __int128_t Affine::at(std::span<const int64_t> point) const {
 
 Affine& Affine::add(const Affine& other, int64_t factor) {
   const auto accumulate = [&](int64_t& total, int64_t amount) {
-    overflowed |= __builtin_mul_overflow(amount, factor, &amount) || __builtin_add_overflow(total, amount, &total);
+    overflowed |=
+        __builtin_mul_overflow(amount, factor, &amount) || __builtin_add_overflow(total, amount, &total);
   };
   overflowed |= other.overflowed;
   accumulate(constant, other.constant);
@@ -62,7 +63,8 @@ Formula& Formula::also(Formula other) {
 bool Formula::holds_at(std::span<const int64_t> point) const {
   const auto holds = [&](const Formula& alternative) { return alternative.holds_at(point); };
   return std::ranges::all_of(zero, [&](const Affine& a) { return !a.overflowed && a.at(point) == 0; }) &&
-         std::ranges::all_of(nonnegative, [&](const Affine& a) { return !a.overflowed && a.at(point) >= 0; }) &&
+         std::ranges::all_of(nonnegative,
+                             [&](const Affine& a) { return !a.overflowed && a.at(point) >= 0; }) &&
          std::ranges::all_of(choices, [&](const auto& choice) { return std::ranges::any_of(choice, holds); });
 }
 
@@ -71,8 +73,8 @@ Formula lexically_less(std::span<const Affine> a, std::span<const Affine> b) {
   if (a.empty()) return std::move(result.one_of({}));
   if (a.size() == 1) return std::move(result.less(a[0], b[0]));
   result.at_most(a[0], b[0]);
-  return std::move(result.one_of(
-      alternatives(Formula().less(a[0], b[0]), lexically_less(a.subspan(1), b.subspan(1)).equal(a[0], b[0]))));
+  return std::move(result.one_of(alternatives(Formula().less(a[0], b[0]),
+                                              lexically_less(a.subspan(1), b.subspan(1)).equal(a[0], b[0]))));
 }
 
 }  // namespace nestsmith

@@ -56,7 +56,8 @@ template <class... Formulas>
 std::vector<Formula> alternatives(Formulas&&... each) {
   std::vector<Formula> list;
   list.reserve(sizeof...(each));
-  (list.push_back(std::move(each)), ...);  // NOLINT(bugprone-move-forwarding-reference): chained calls give lvalues
+  (list.push_back(std::move(each)),
+   ...);  // NOLINT(bugprone-move-forwarding-reference): chained calls give lvalues
   return list;
 }
 

@@ -32,7 +32,8 @@ Interval Frame::range_of(const Expr& expr) const {
     if (const Frame* frame = find(var->name)) return frame->range;
     const Size* size = top->kernel->size(var->name);
     if (size == nullptr) return any;
-    return top->sizes == Sizes::Current ? Interval{size->value, size->value} : Interval{1, limits::size_value};
+    return top->sizes == Sizes::Current ? Interval{size->value, size->value}
+                                        : Interval{1, limits::size_value};
   }
   if (const auto* sum = expr.as<Linear>()) {
     IntervalSum total(sum->constant);

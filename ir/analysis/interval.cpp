@@ -20,11 +20,14 @@ std::optional<Interval> fitting(Type type, std::initializer_list<Wide> extremes)
 
 Interval truth(bool always, bool never) { return {always ? 1 : 0, never && !always ? 0 : 1}; }
 
-Interval equality(Interval a, Interval b) { return truth(a.is_point() && a == b, a.hi < b.lo || b.hi < a.lo); }
+Interval equality(Interval a, Interval b) {
+  return truth(a.is_point() && a == b, a.hi < b.lo || b.hi < a.lo);
+}
 
 std::optional<Interval> quotient(Type type, Interval a, Interval b) {
   if (b.lo > 0) {
-    return fitting(type, {floor_div(a.lo, b.lo), floor_div(a.lo, b.hi), floor_div(a.hi, b.lo), floor_div(a.hi, b.hi)});
+    return fitting(
+        type, {floor_div(a.lo, b.lo), floor_div(a.lo, b.hi), floor_div(a.hi, b.lo), floor_div(a.hi, b.hi)});
   }
   if (b.lo == 0) return fitting(type, {a.lo, a.hi, 0});
   return fitting(type, {a.lo, a.hi, -Wide{a.lo}, -Wide{a.hi}});
@@ -88,7 +91,8 @@ std::optional<Interval> interval_of(Op op, Type type, Interval a, Interval b) {
     case Op::Sub: return IntervalSum(0).add(1, a).add(-1, b).result(type);
     case Op::Neg: return IntervalSum(0).add(-1, a).result(type);
     case Op::BitNot: return IntervalSum(-1).add(-1, a).result(type);
-    case Op::Mul: return fitting(type, {Wide{a.lo} * b.lo, Wide{a.lo} * b.hi, Wide{a.hi} * b.lo, Wide{a.hi} * b.hi});
+    case Op::Mul:
+      return fitting(type, {Wide{a.lo} * b.lo, Wide{a.lo} * b.hi, Wide{a.hi} * b.lo, Wide{a.hi} * b.hi});
     case Op::Div: return quotient(type, a, b);
     case Op::Mod: return remainder(a, b);
     case Op::Shl:
@@ -101,7 +105,8 @@ std::optional<Interval> interval_of(Op op, Type type, Interval a, Interval b) {
     case Op::Min: return Interval{std::min(a.lo, b.lo), std::min(a.hi, b.hi)};
     case Op::Or:
     case Op::Max: return Interval{std::max(a.lo, b.lo), std::max(a.hi, b.hi)};
-    case Op::Abs: return fitting(type, {std::max<Wide>({0, a.lo, -Wide{a.hi}}), std::max<Wide>(a.hi, -Wide{a.lo})});
+    case Op::Abs:
+      return fitting(type, {std::max<Wide>({0, a.lo, -Wide{a.hi}}), a.hi > -Wide{a.lo} ? a.hi : -Wide{a.lo}});
     case Op::Select: return Interval{std::min(a.lo, b.lo), std::max(a.hi, b.hi)};
     case Op::Cast: return fitting(type, {a.lo, a.hi});
     case Op::Not: return Interval{1 - a.hi, 1 - a.lo};

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 
 namespace nestsmith {
 namespace {
@@ -55,10 +56,9 @@ class ChoiceSearch {
 
   // The latest comes first: a query states its question last, and that is what most often has no answer.
   [[nodiscard]] const std::vector<Formula>* broken_choice(std::span<const int64_t> point) const {
-    for (auto part = chosen_.rbegin(); part != chosen_.rend(); ++part) {
-      for (auto choice = (*part)->choices.rbegin(); choice != (*part)->choices.rend(); ++choice) {
-        if (std::ranges::none_of(*choice, [&](const Formula& f) { return f.holds_at(point); }))
-          return &*choice;
+    for (const Formula* part : std::views::reverse(chosen_)) {
+      for (const std::vector<Formula>& choice : std::views::reverse(part->choices)) {
+        if (std::ranges::none_of(choice, [&](const Formula& f) { return f.holds_at(point); })) return &choice;
       }
     }
     return nullptr;

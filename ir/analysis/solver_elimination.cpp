@@ -283,7 +283,9 @@ class Elimination {
     int64_t tried = 0;
     for (int64_t offset = 0; !overflowed && tried <= hi - lo; offset = offset > 0 ? -offset : 1 - offset) {
       if (first + offset < lo || first + offset > hi) continue;
-      if (tried++ > 0 && (--budget_ < 0 || tried > values_per_variable)) {
+      if (tried > 0) --budget_;
+      ++tried;
+      if (tried > 1 && (budget_ < 0 || tried > values_per_variable)) {
         stop(State::GaveUp);
         break;
       }
@@ -332,7 +334,7 @@ class Elimination {
 
 Solution solve_by_elimination(Conjunction parts, int variables) {
   if (variables > most_variables) return {};
-  thread_local Elimination elimination;  // keeps its memory from one query to the next
+  static thread_local Elimination elimination;  // keeps its memory from one query to the next
   return elimination.solve(parts, variables);
 }
 

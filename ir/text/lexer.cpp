@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <ranges>
 
 namespace nestsmith {
 namespace {
@@ -32,7 +33,7 @@ class Scanner {
     while (at_ < text_.size()) scan_token();
     // The end is placed after the last token, where a caret means something.
     const auto last =
-        std::find_if(tokens_.rbegin(), tokens_.rend(), [](const Token& t) { return t.text != "\n"; });
+        std::ranges::find_if(std::views::reverse(tokens_), [](const Token& t) { return t.text != "\n"; });
     Location end{1, 1};
     if (last != tokens_.rend()) {
       end = {last->where.line, last->where.column + static_cast<uint32_t>(last->text.size())};

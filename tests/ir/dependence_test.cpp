@@ -3,6 +3,8 @@
 #include <gmock/gmock.h>
 #include <nestsmith/ir/analysis/hull.h>
 #include <nestsmith/ir/analysis/marks.h>
+#include <nestsmith/ir/analysis/samples.h>
+#include <nestsmith/ir/analysis/work_limit.h>
 #include <nestsmith/ir/random.h>
 #include <nestsmith/ir/text/parse.h>
 #include <nestsmith/ir/text/print.h>
@@ -46,7 +48,8 @@ struct RandomNest {
 
   static std::string text(Random& random) {
     std::array<std::string, 6> parts;
-    for (size_t k = 0; k < parts.size(); ++k) parts[k] = random_index(random, k < 2 ? "iN" : "ijN", k < 4 ? 1 : 2);
+    for (size_t k = 0; k < parts.size(); ++k)
+      parts[k] = random_index(random, k < 2 ? "iN" : "ijN", k < 4 ? 1 : 2);
     return fmt::format(
         "kernel k(N = 3) {{ assume N <= {}; inout A: i32[{}]\n"
         "for i in 0..N {{ for j in {}..{} {{ if {} != {} {{ A[{} + 9] = A[{} + 9] }} }} }} }}",
@@ -74,7 +77,8 @@ struct RandomNest {
       for (const bool writes : {false, true}) {
         const int64_t cell = at(writes ? store.indices[0] : store.value.as<Load>()->indices[0], n, i, j);
         if (cell < 0 || cell >= extent) continue;
-        for (const auto& [other, other_writes] : touches[cell]) found |= other != i && (writes || other_writes);
+        for (const auto& [other, other_writes] : touches[cell])
+          found |= other != i && (writes || other_writes);
         touches[cell].emplace_back(i, writes);
       }
     });
@@ -115,11 +119,43 @@ RC_GTEST_PROP(Bounds, AreExactOrEnclosing, (uint64_t seed)) {
         const int64_t value = RandomNest::at(index, n, i, j);
         in_bounds &= value >= 0 && value < 14;
         RC_ASSERT((Interval{value, value}.within(inner.range(index))));
-        RC_ASSERT((Interval{value, value}.within({RandomNest::at(least, n, i, 0), RandomNest::at(greatest, n, i, 0)})));
+        RC_ASSERT((Interval{value, value}.within(
+            {RandomNest::at(least, n, i, 0), RandomNest::at(greatest, n, i, 0)})));
       });
     }
     RC_ASSERT(inner.proves_in_bounds(index, integer(14)) == in_bounds);
   }
+}
+
+RC_GTEST_PROP(Samples, AreRealExecutions, (uint64_t seed)) {
+  const RandomNest nest{Random(seed)};
+  RC_LOG() << nest.kernel;
+  const Scope inner = Scope(nest.kernel).inside(nest.outer).inside(nest.inner).given(nest.guard.condition);
+  const auto sample = [&](Name name) { return sampled(variable(name), inner.frame()); };
+  const Samples n = sample(nest.kernel->sizes[0].name);
+  const Samples i = sample(nest.outer.var);
+  const Samples j = sample(nest.inner.var);
+  const Samples index = sampled(nest.store.indices[0], inner.frame());
+  for (size_t k = 0; k < Samples::count; ++k) {
+    if (((index.known >> k) & 1U) == 0) continue;
+    bool happens = false;
+    nest.for_each_iteration(n.values[k],
+                            [&](int64_t x, int64_t y) { happens |= x == i.values[k] && y == j.values[k]; });
+    RC_ASSERT(happens);
+    RC_ASSERT(index.values[k] ==
+              RandomNest::at(nest.store.indices[0], n.values[k], i.values[k], j.values[k]));
+  }
+}
+
+TEST(WorkLimit, StopsAProofOnlyWhileItLives) {
+  const Kernel kernel = parse_kernel("kernel k(N = 8) { inout A: i32[N]; for i in 0..N { A[i] = 1 } }");
+  const Loop& loop = *kernel->body[0].as<Loop>();
+  const auto proves = [&] { return Scope(kernel).inside(loop).proves(lt(variable(loop.var), loop.hi)); };
+  {
+    const WorkLimit none(0);
+    EXPECT_THROW(proves(), WorkLimitReached);
+  }
+  EXPECT_TRUE(proves());
 }
 
 // "proved", "unproven", or the error.
@@ -166,13 +202,16 @@ TEST(Marks, ThatAreUnprovenAreSetAside) {
 }
 
 TEST(Marks, ThatAreWrongAreErrors) {
-  EXPECT_THAT(fate_of("for i in 1..N vector 4 { A[i] = A[i - 1] }"),
-              HasSubstr("3:1: error: loop i cannot be marked 'vector 4': s0 writes A[i] at (i=1), and s0 reads it as "
-                        "A[i - 1] at (i=2)"));
+  EXPECT_THAT(
+      fate_of("for i in 1..N vector 4 { A[i] = A[i - 1] }"),
+      HasSubstr("3:1: error: loop i cannot be marked 'vector 4': s0 writes A[i] at (i=1), and s0 reads it as "
+                "A[i - 1] at (i=2)"));
   EXPECT_THAT(fate_of("for i in 0..N parallel { A[i + 8] = A[i] }"), HasSubstr("with N=9, M=1, s0 writes"));
-  EXPECT_THAT(fate_of("for i in 0..N independent { A[0] += 1 }"), HasSubstr("cannot be marked 'independent'"));
+  EXPECT_THAT(fate_of("for i in 0..N independent { A[0] += 1 }"),
+              HasSubstr("cannot be marked 'independent'"));
   EXPECT_THAT(fate_of("for i in 0..N vector 2 { F[0] += 1.0; F[0] += 2.0 }"), HasSubstr("cannot be marked"));
-  EXPECT_THAT(fate_of("for i in 0..N vector 2 { for k in 0..2 { A[0] = A[0] * 3 + P[i] } }"), HasSubstr("cannot be marked"));
+  EXPECT_THAT(fate_of("for i in 0..N vector 2 { for k in 0..2 { A[0] = A[0] * 3 + P[i] } }"),
+              HasSubstr("cannot be marked"));
 }
 
 }  // namespace

@@ -43,7 +43,8 @@ RC_GTEST_PROP(Solver, AgreesWithBruteForce, (uint64_t seed)) {
     const auto variables = static_cast<int>(random.between(1, 4));
     Formula formula = random_formula(random, variables, static_cast<int>(random.between(0, 2)));
     for (int v = 0; v < variables; ++v) {
-      formula.at_most(Affine::number(-box), Affine::variable(v)).at_most(Affine::variable(v), Affine::number(box));
+      formula.at_most(Affine::number(-box), Affine::variable(v))
+          .at_most(Affine::variable(v), Affine::number(box));
     }
     std::vector<int64_t> point(variables);
     const Solution solution = solve(formula, variables);

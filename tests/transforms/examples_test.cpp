@@ -1,6 +1,6 @@
-// Runs the examples in docs/steps and tests/transforms/cases. An example is a `nest` block, then a `steps` block,
-// then the resulting body in a `result` block or the message in a `refusal` block. A kernel serves until the next.
-// With NESTSMITH_UPDATE set, the results are written back in place of being compared.
+// Runs the examples in docs/steps and tests/transforms/cases. An example is a `nest` block, then a `steps`
+// block, then the resulting body in a `result` block or the message in a `refusal` block. A kernel serves
+// until the next. With NESTSMITH_UPDATE set, the results are written back in place of being compared.
 
 #include <gtest/gtest.h>
 #include <nestsmith/ir/run/interpret.h>
@@ -25,10 +25,12 @@ struct Fence {
 
 std::vector<Fence> fences_in(const std::string& page) {
   std::vector<Fence> fences;
-  for (size_t open = page.find("```"); open != std::string::npos; open = page.find("```", fences.back().end + 3)) {
+  for (size_t open = page.find("```"); open != std::string::npos;
+       open = page.find("```", fences.back().end + 3)) {
     const size_t text = page.find('\n', open) + 1;
     const size_t close = page.find("```", text);
-    fences.push_back({page.substr(open + 3, text - open - 4), page.substr(text, close - text), open + 3, close});
+    fences.push_back(
+        {page.substr(open + 3, text - open - 4), page.substr(text, close - text), open + 3, close});
   }
   return fences;
 }
@@ -42,7 +44,8 @@ void expect_same_outputs(const Kernel& before, const Kernel& after) {
   ASSERT_FALSE(fault) << fault->message << "\n" << after;
   for (size_t i = 0; i < expected.size(); ++i) {
     // Under `relaxed`, floats may round differently; the examples feed them whole numbers.
-    EXPECT_FALSE(first_difference(expected[i].type(), expected[i].data(), actual[i].data(), expected[i].cells()))
+    EXPECT_FALSE(
+        first_difference(expected[i].type(), expected[i].data(), actual[i].data(), expected[i].cells()))
         << before->arguments[i].name.text() << " differs in\n"
         << after;
   }
@@ -104,9 +107,8 @@ TEST_P(Examples, Hold) {
   if (updating) std::ofstream(GetParam()) << updated << page.substr(copied);
 }
 
-INSTANTIATE_TEST_SUITE_P(Pages, Examples, testing::ValuesIn(example_pages()), [](const auto& page) {
-  return std::filesystem::path(page.param).stem().string();
-});
+INSTANTIATE_TEST_SUITE_P(Pages, Examples, testing::ValuesIn(example_pages()),
+                         [](const auto& page) { return std::filesystem::path(page.param).stem().string(); });
 
 TEST(StepDocs, EveryStepHasAPageWithItsUsageAndIsInTheIndex) {
   const std::string index = Source::read("docs/steps.md").text;

@@ -49,15 +49,19 @@ TEST(Script, AWholeKernelStepMayHaveNoEffect) {
 }
 
 TEST(Script, MistakesAreLocated) {
-  EXPECT_THAT(recorded("simplify\nspilt by by 2"), HasSubstr("s:2:1: error: expected a step, found 'spilt'; did you mean 'split'?"));
-  EXPECT_THAT(recorded("split by 2"), HasSubstr("s:1:10: error: expected 'by', found '2' (usage: split L by N"));
+  EXPECT_THAT(recorded("simplify\nspilt by by 2"),
+              HasSubstr("s:2:1: error: expected a step, found 'spilt'; did you mean 'split'?"));
+  EXPECT_THAT(recorded("split by 2"),
+              HasSubstr("s:1:10: error: expected 'by', found '2' (usage: split L by N"));
   EXPECT_THAT(recorded("split by by 0"), HasSubstr("s:1:13: error: this number must be from 1"));
   EXPECT_THAT(recorded("split by by 2 tail maks"), HasSubstr("did you mean 'mask'?"));
   EXPECT_THAT(recorded("vectorize by by 3"), HasSubstr("power of two"));
 }
 
 TEST(Script, UnsuitableTargetsAreRefused) {
-  EXPECT_THAT(recorded("unroll tial"), HasSubstr("s:1: cannot unroll tial: unsupported\n  there is no loop 'tial'; did you mean 'tail'?"));
+  EXPECT_THAT(
+      recorded("unroll tial"),
+      HasSubstr("s:1: cannot unroll tial: unsupported\n  there is no loop 'tial'; did you mean 'tail'?"));
   EXPECT_THAT(recorded("split by by 2 into A x"), HasSubstr("already has a A"));
   EXPECT_THAT(recorded("vectorize by; vectorize by"), HasSubstr("would stay as it is"));
   EXPECT_THAT(recorded("unroll by by 2147483647"), HasSubstr("limit of 2000000 nodes"));

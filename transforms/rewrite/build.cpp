@@ -2,6 +2,7 @@
 #include <nestsmith/ir/traverse.h>
 #include <nestsmith/transforms/rewrite/build.h>
 #include <nestsmith/transforms/rewrite/names.h>
+#include <ranges>
 
 namespace nestsmith {
 
@@ -23,6 +24,12 @@ Block guarded(const Expr& condition, Block body) {
 
 Stmt rebuilt(const Loop& loop, Expr lo, Expr hi, Block body, Location where) {
   return statement(Loop{loop.var, std::move(lo), std::move(hi), std::move(body), loop.marks}, where);
+}
+
+Block nested(std::span<const Loop> loops, Block body, Location where) {
+  for (const Loop& loop : std::views::reverse(loops))
+    body = {rebuilt(loop, loop.lo, loop.hi, std::move(body), where)};
+  return body;
 }
 
 Stmt shifted(const Loop& loop, const Expr& offset, Location where) {

@@ -14,6 +14,9 @@ Block guarded(const Expr& condition, Block body);
 // The loop with new bounds and a new body. It keeps its name and its marks, which are proved again later.
 Stmt rebuilt(const Loop& loop, Expr lo, Expr hi, Block body, Location where = {});
 
+// The body inside these loops, outermost first.
+Block nested(std::span<const Loop> loops, Block body, Location where = {});
+
 // The loop with `offset` added to each of its index values.
 Stmt shifted(const Loop& loop, const Expr& offset, Location where);
 

@@ -3,6 +3,7 @@
 #include <nestsmith/transforms/legality.h>
 #include <nestsmith/transforms/rewrite/fission.h>
 #include <nestsmith/transforms/rewrite/names.h>
+#include <ranges>
 
 namespace nestsmith {
 namespace {
@@ -44,11 +45,11 @@ Result<Fission> Fission::plan(const Outline& outline, const Site& top,
       site += site->descendants;
     }
   }
-  for (auto declaration = declarations.rbegin(); declaration != declarations.rend(); ++declaration) {
-    fission.place_declaration(**declaration);
-    if ((*declaration)->is<Buffer>() && fission.entry(**declaration).parts.size() > 1) {
-      const Name tmp = name_of(*(*declaration)->stmt);
-      const Name loop = (*declaration)->enclosing_loop()->loop().var;
+  for (const Site* declaration : std::views::reverse(declarations)) {
+    fission.place_declaration(*declaration);
+    if (declaration->is<Buffer>() && fission.entry(*declaration).parts.size() > 1) {
+      const Name tmp = name_of(*declaration->stmt);
+      const Name loop = declaration->enclosing_loop()->loop().var;
       return unsupported(
           fmt::format("tmp {} lives for one iteration of {}, and is used on both sides of a cut", tmp, loop),
           fmt::format("expand {} along {}", tmp, loop));

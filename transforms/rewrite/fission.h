@@ -1,6 +1,6 @@
 #pragma once
-// Cuts a loop into several that run one after another, each with a part of its statements. Each part gets its own
-// copy of the loops, guards and lets that it needs.
+// Cuts a loop into several that run one after another, each with a part of its statements. Each part gets its
+// own copy of the loops, guards and lets that it needs.
 
 #include <nestsmith/transforms/rewrite/build.h>
 
@@ -10,7 +10,8 @@ class Fission {
  public:
   // `is_opened` says which loops and guards below `top` may be cut through; other statements stay whole.
   // `cuts_after` says which statements end a part.
-  static Result<Fission> plan(const Outline& outline, const Site& top, const std::function<bool(const Site&)>& is_opened,
+  static Result<Fission> plan(const Outline& outline, const Site& top,
+                              const std::function<bool(const Site&)>& is_opened,
                               const std::function<bool(const Site&)>& cuts_after);
 
   [[nodiscard]] size_t parts() const { return parts_; }
@@ -25,7 +26,8 @@ class Fission {
     std::vector<size_t> parts;  // in which it appears, in order
   };
 
-  Fission(const Outline& outline, const Site& top) : outline_(&outline), top_(&top), entries_(top.descendants + 1) {}
+  Fission(const Outline& outline, const Site& top)
+      : outline_(&outline), top_(&top), entries_(top.descendants + 1) {}
 
   [[nodiscard]] const Entry& entry(const Site& site) const { return entries_[&site - top_]; }
   Entry& entry(const Site& site) { return entries_[&site - top_]; }

@@ -11,7 +11,7 @@ int default_lanes(const Loop& loop);
 // Says at which widths a loop keeps its result.
 class LaneCheck {
  public:
-  LaneCheck(const Outline& outline, const Site& loop);
+  LaneCheck(const Outline& outline, const Site& site);
 
   [[nodiscard]] Verdict verdict(int lanes) const;
   // 1 if even two lanes are too many.
@@ -23,6 +23,6 @@ class LaneCheck {
 };
 
 // In a relaxed kernel, each float reduction into one cell first goes to partial results, one for each lane.
-Block vectorized(const Outline& outline, const Site& loop, int lanes);
+Block vectorized(const Outline& outline, const Site& site, int lanes);
 
 }  // namespace nestsmith

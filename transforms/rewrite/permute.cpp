@@ -7,6 +7,7 @@
 #include <nestsmith/transforms/rewrite/simplify_expr.h>
 
 #include <numeric>
+#include <ranges>
 
 namespace nestsmith {
 namespace {
@@ -110,7 +111,7 @@ Stmt permuted(const Nest& nest, std::span<const Name> order) {
   }
   if (!bounds_hold) {
     IterationSpace space(nest);
-    for (auto loop = loops.rbegin(); loop != loops.rend(); ++loop) space.eliminate(*loop);
+    for (Loop& loop : std::views::reverse(loops)) space.eliminate(loop);
     Scope scope = nest.prelude.scope();
     for (Loop& loop : loops) {
       if (!loop.lo || !loop.hi) throw Error("the new bounds would be too complicated");
@@ -121,10 +122,7 @@ Stmt permuted(const Nest& nest, std::span<const Name> order) {
     const Expr guard = simplified(space.guard, scope);
     if (guard.as_int() != 1) body = {statement(If{guard, std::move(body)})};
   }
-  for (auto loop = loops.rbegin(); loop != loops.rend(); ++loop) {
-    body = {rebuilt(*loop, loop->lo, loop->hi, std::move(body), (*nest.top->stmt)->where)};
-  }
-  return body[0];
+  return nested(loops, std::move(body), (*nest.top->stmt)->where)[0];
 }
 
 Verdict verdict_on_permutation(const Nest& nest, std::span<const Name> order) {

@@ -30,9 +30,9 @@ struct Reduction {
   [[nodiscard]] Block only_if_reached(Block code) const;
 };
 
-// The stores in `loop` that are like `store`, if all else that uses their cells in the loop `root` commutes
-// with them.
-Result<Reduction> reduction_in(const Outline& outline, const Site& root, const Site& store, const Site& loop);
+// The stores in `loop` that are like the one at `site`, if all else that uses their cells in the loop `root`
+// commutes with them.
+Result<Reduction> reduction_in(const Outline& outline, const Site& root, const Site& site, const Site& loop);
 
 // Those whose cell stays the same throughout the loop.
 std::vector<Reduction> reductions_into_one_cell(const Outline& outline, const Site& loop);

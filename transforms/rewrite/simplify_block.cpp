@@ -93,7 +93,9 @@ Block without_idle(const Block& block, NameMap<bool>& used) {
 
 }  // namespace
 
-Block simplified(const Block& block, const Scope& scope) { return without_idle_code(simplified_within(block, scope)); }
+Block simplified(const Block& block, const Scope& scope) {
+  return without_idle_code(simplified_within(block, scope));
+}
 
 Block without_idle_code(const Block& block) {
   NameMap<bool> used;

@@ -24,29 +24,44 @@ bool is_literal(const Expr& expr, double value) {
   return literal != nullptr && literal->value == convert(Scalar::of(value), Type::F64, expr.type());
 }
 
-Expr without_identity(Op op, const Expr& a, const Expr& b) {
-  const bool exact = !is_float(a.type());
-  const auto other_than = [&](double identity) {
-    return is_literal(b, identity) ? a : is_literal(a, identity) ? b : Expr();
-  };
-  const auto absorbing = [&](double value) {
-    return is_literal(b, value) ? b : is_literal(a, value) ? a : Expr();
-  };
+// For an operator that commutes: the operand beside its identity, or the value that absorbs all others.
+Expr without_neutral(const Expr& a, const Expr& b, double identity, std::optional<double> absorbing = {}) {
+  for (const auto& [literal, other] : {std::tie(b, a), std::tie(a, b)}) {
+    if (absorbing && is_literal(literal, *absorbing)) return literal;
+    if (is_literal(literal, identity)) return other;
+  }
+  return {};
+}
+
+Expr of_equal_operands(Op op, const Expr& a) {
   switch (op) {
-    case Op::Add: return other_than(-0.0);
-    case Op::Sub: return is_literal(b, 0) ? a : exact && a == b ? integer(0, a.type()) : Expr();
-    case Op::Mul: return exact && absorbing(0) ? absorbing(0) : other_than(1);
+    case Op::Sub: return is_float(a.type()) ? Expr() : integer(0, a.type());
+    case Op::BitXor: return integer(0, a.type());
+    case Op::And:
+    case Op::BitAnd:
+    case Op::Or:
+    case Op::BitOr:
+    case Op::Min:
+    case Op::Max: return a;
+    default: return {};
+  }
+}
+
+Expr without_identity(Op op, const Expr& a, const Expr& b) {
+  if (Expr known = a == b ? of_equal_operands(op, a) : Expr()) return known;
+  switch (op) {
+    case Op::Add: return without_neutral(a, b, -0.0);
+    case Op::Mul: return is_float(a.type()) ? without_neutral(a, b, 1) : without_neutral(a, b, 1, 0);
     case Op::Div: return is_literal(b, 1) ? a : Expr();
     case Op::And:
-    case Op::BitAnd: return a == b ? a : absorbing(0) ? absorbing(0) : other_than(-1);
+    case Op::BitAnd: return without_neutral(a, b, -1, 0);
     case Op::Or:
-    case Op::BitOr: return a == b ? a : absorbing(-1) ? absorbing(-1) : other_than(0);
-    case Op::BitXor: return a == b ? integer(0, a.type()) : other_than(0);
+    case Op::BitOr: return without_neutral(a, b, 0, -1);
+    case Op::BitXor: return without_neutral(a, b, 0);
+    case Op::Sub:
     case Op::Shl:
     case Op::Shr:
     case Op::UShr: return is_literal(b, 0) ? a : Expr();
-    case Op::Min:
-    case Op::Max: return a == b ? a : Expr();
     default: return {};
   }
 }

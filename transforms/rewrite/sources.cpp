@@ -40,8 +40,8 @@ Reordering ValueSource::overwriting() const {
   return between;
 }
 
-ValueSources::ValueSources(const Access& read, const Accesses& writes, const Scope& region)
-    : region_(region), cell_(std::make_unique<Exprs>(*read.indices)), unexplained_(read) {
+ValueSources::ValueSources(const Access& read, const Accesses& writes, Scope region)
+    : region_(std::move(region)), cell_(std::make_unique<Exprs>(*read.indices)), unexplained_(read) {
   unexplained_.indices = cell_.get();
   const std::vector<Binding> names = stand_ins(*cell_);
   for (size_t dim = 0; dim < names.size(); ++dim) {

@@ -25,7 +25,7 @@ struct ValueSource {
 class ValueSources {
  public:
   // `writes` are all the stores to the tmp, which is declared just before `region`.
-  ValueSources(const Access& read, const Accesses& writes, const Scope& region);
+  ValueSources(const Access& read, const Accesses& writes, Scope region);
 
   // Is there a source for every value that a store may have left?
   [[nodiscard]] bool are_complete() const { return complete_; }

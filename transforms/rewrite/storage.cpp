@@ -118,12 +118,7 @@ BoxNest::BoxNest(const Outline& outline, const std::string& stem, const Window& 
   }
 }
 
-Block BoxNest::around(Block body) const {
-  for (auto loop = loops_.rbegin(); loop != loops_.rend(); ++loop) {
-    body = {rebuilt(*loop, loop->lo, loop->hi, std::move(body))};
-  }
-  return body;
-}
+Block BoxNest::around(Block body) const { return nested(loops_, std::move(body)); }
 
 Block with_cells_mapped(std::span<const Stmt> region, Name from, Name to, Scope scope, const CellMap& map) {
   const ExprMap map_loads = [&](const Expr& expr) {

@@ -9,7 +9,9 @@ namespace nestsmith {
 // What becomes of the iterations past the last whole tile: a loop of their own, a guard, or a `min` bound.
 enum class Tail : uint8_t { Cut, Mask, Bound };
 
-inline Field tail_field(int64_t& tail) { return Field{"tail", "cut|mask|bound", Meaning::Choice, &tail}.or_absent(); }
+inline Field tail_field(int64_t& tail) {
+  return Field{"tail", "cut|mask|bound", Meaning::Choice, &tail}.or_absent();
+}
 
 struct Tiling {
   Numbers factors;  // one for each loop
@@ -20,8 +22,8 @@ struct Tiling {
 // Fills in L_o and L_i for each loop if there are no names, and checks them otherwise.
 Verdict settle_tile_names(const Outline& outline, const Names& loops, Names& names);
 
-// The tile that an iteration falls in. Tiles start at a loop's lower bound, or at multiples of the factor if its
-// bounds depend on another loop of the nest.
+// The tile that an iteration falls in. Tiles start at a loop's lower bound, or at multiples of the factor if
+// its bounds depend on another loop of the nest.
 Exprs tile_indices(const Nest& nest, const Numbers& factors);
 
 // The main nest comes first, and the leftovers follow it.

@@ -115,12 +115,11 @@ Result<Kernel> compressed(const Outline& outline, Name buffer) {
     if (std::optional<Kernel> result = shrunk(outline, **site)) return *result;
   } else {
     // Sinking may have made a tmp for each of several loops.
-    const Kernel result =
-        for_each_tmp(Outline(*sunk), [&](const Outline& current, Name tmp) -> Result<Kernel> {
-          const bool is_ours = tmp == buffer || !outline.declares(tmp);
-          return is_ours ? shrunk(current, **current.temporary(tmp)).value_or(current.kernel())
-                         : current.kernel();
-        });
+    Kernel result = for_each_tmp(Outline(*sunk), [&](const Outline& current, Name tmp) -> Result<Kernel> {
+      const bool is_ours = tmp == buffer || !outline.declares(tmp);
+      return is_ours ? shrunk(current, **current.temporary(tmp)).value_or(current.kernel())
+                     : current.kernel();
+    });
     if (result != *sunk) return result;
   }
   return unsupported(fmt::format("every cell of {} may be live at once", buffer),

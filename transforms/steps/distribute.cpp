@@ -49,13 +49,16 @@ struct Distribute {
 
     const auto is_opened = [&](const Site& site) {
       const auto holds_pivot = [&](const Site* pivot) { return site.encloses(*pivot); };
-      return &site == &target || site.encloses(target) || guards_whole_body(site) || std::ranges::any_of(pivots, holds_pivot);
+      return &site == &target || site.encloses(target) || guards_whole_body(site) ||
+             std::ranges::any_of(pivots, holds_pivot);
     };
     const auto cuts_after = [&](const Site& site) {
-      return (after.empty() && !inner) || (inner && (*site.stmt)->has_loop) || std::ranges::count(pivots, &site) > 0;
+      return (after.empty() && !inner) || (inner && (*site.stmt)->has_loop) ||
+             std::ranges::count(pivots, &site) > 0;
     };
     Result<Fission> fission = Fission::plan(outline, *top, is_opened, cuts_after);
-    if (fission && fission->parts() < 2) return unsupported(fmt::format("loop {} has no statement after a cut", loop));
+    if (fission && fission->parts() < 2)
+      return unsupported(fmt::format("loop {} has no statement after a cut", loop));
     return fission;
   }
 

@@ -1,5 +1,6 @@
-// for i { A(i) }  for j { B(j) }   =>   for i { A(i); B(i) }, over both ranges, with guards where they differ.
-// Legal unless an iteration of a later loop conflicts with an iteration of an earlier one that has a higher index.
+// for i { A(i) }  for j { B(j) }   =>   for i { A(i); B(i) }, over both ranges, with guards where they
+// differ. Legal unless an iteration of a later loop conflicts with an iteration of an earlier one that has a
+// higher index.
 
 #include <nestsmith/ir/text/print.h>
 #include <nestsmith/ir/traverse.h>
@@ -12,7 +13,8 @@ namespace nestsmith {
 namespace {
 
 struct Fuse {
-  static constexpr StepInfo info{"fuse", "Joins adjacent loops, so that equal index values run together.", 15};
+  static constexpr StepInfo info{"fuse", "Joins adjacent loops, so that equal index values run together.",
+                                 15};
 
   Names loops;
 
@@ -32,7 +34,8 @@ struct Fuse {
 
   static Expr guard_of(const Site& loop, const Site& outermost) {
     Expr guard = boolean(true);
-    for (const Site* site = &outermost; site != &loop; ++site) guard = both(guard, site->stmt->as<If>()->condition);
+    for (const Site* site = &outermost; site != &loop; ++site)
+      guard = both(guard, site->stmt->as<If>()->condition);
     return guard;
   }
 
@@ -41,20 +44,27 @@ struct Fuse {
     const Site& outermost = outermost_guard(loop);
     const Name name = loop.loop().var;
     if (outermost.block != plan.first->block) {
-      return unsupported(fmt::format("loops {} and {} are not in one block", plan.pieces[0].site->loop().var, name)).value();
+      return unsupported(
+                 fmt::format("loops {} and {} are not in one block", plan.pieces[0].site->loop().var, name))
+          .value();
     }
     const std::span<const Stmt> earlier(plan.first->stmt, outermost.stmt);
     Expr stuck;
     const auto check = [&](const Expr& expr) { stuck = reads_what_changes(expr, earlier) ? expr : stuck; };
-    for (const Site* site = plan.pieces.empty() ? &outermost : plan.last->next(); site != &outermost; site = site->next()) {
+    for (const Site* site = plan.pieces.empty() ? &outermost : plan.last->next(); site != &outermost;
+         site = site->next()) {
       if (!is_declaration(*site->stmt)) {
-        return unsupported(fmt::format("other statements lie between loops {} and {}", plan.pieces.back().site->loop().var, name)).value();
+        return unsupported(fmt::format("other statements lie between loops {} and {}",
+                                       plan.pieces.back().site->loop().var, name))
+            .value();
       }
       for_each_expr(*site->stmt, check);
       plan.prelude.add(*site->stmt);
     }
     for (const Site* site = &outermost; site <= &loop; ++site) for_each_expr(*site->stmt, check);
-    if (stuck) return unsupported(fmt::format("loop {} needs {}, which an earlier loop may write", name, stuck)).value();
+    if (stuck)
+      return unsupported(fmt::format("loop {} needs {}, which an earlier loop may write", name, stuck))
+          .value();
 
     const Expr guard = plan.prelude.pinned(guard_of(loop, outermost), name, "_runs");
     const auto pin = [&](const Expr& bound, std::string_view suffix) {
@@ -90,7 +100,9 @@ struct Fuse {
       }
     }
     const auto index_of = [&](const Access& access) { return plan.pieces[access.part].site->loop().var; };
-    const auto may_reverse = [](const Access& first, const Access& second, const Distances&) { return first.part < second.part; };
+    const auto may_reverse = [](const Access& first, const Access& second, const Distances&) {
+      return first.part < second.part;
+    };
     const auto delayed_by = [&](int64_t delay) {
       const auto reverses = [&, delay](const AccessPair& pair) {
         const Affine later = pair.at_second(index_of(pair.second)) + delay;
@@ -114,7 +126,8 @@ struct Fuse {
 
   [[nodiscard]] Kernel apply(const Outline& outline, const Plan& plan) const {
     const Piece& first = plan.pieces[0];
-    const bool one_guard = std::ranges::all_of(plan.pieces, [&](const Piece& piece) { return piece.guard == first.guard; });
+    const bool one_guard =
+        std::ranges::all_of(plan.pieces, [&](const Piece& piece) { return piece.guard == first.guard; });
     const Expr outer_guard = one_guard ? first.guard : boolean(true);
     const Scope scope = plan.prelude.scope().given(outer_guard);
 
@@ -129,10 +142,12 @@ struct Fuse {
       const Expr from = piece.lo == fused.lo ? boolean(true) : simplified(le(piece.lo, index), inside);
       const Expr to = piece.hi == fused.hi ? boolean(true) : simplified(lt(index, piece.hi), inside);
       const Loop& loop = piece.site->loop();
-      append(fused.body, guarded(both(one_guard ? boolean(true) : piece.guard, both(from, to)), substitute(loop.body, loop.var, index)));
+      append(fused.body, guarded(both(one_guard ? boolean(true) : piece.guard, both(from, to)),
+                                 substitute(loop.body, loop.var, index)));
     }
     Block code = guarded(outer_guard, {statement(std::move(fused), (*first.site->stmt)->where)});
-    return outline.replace(*plan.first, plan.prelude.before(std::move(code)), plan.last->position - plan.first->position + 1);
+    return outline.replace(*plan.first, plan.prelude.before(std::move(code)),
+                           plan.last->position - plan.first->position + 1);
   }
 };
 

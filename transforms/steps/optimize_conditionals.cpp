@@ -146,7 +146,7 @@ class Partitioner {
     const auto typical = [&](const Expr& index) {
       return std::midpoint(here.range(index).lo, here.range(index).hi);
     };
-    std::ranges::stable_sort(cuts, {}, typical);
+    std::ranges::sort(cuts, {}, [&](const Expr& cut) { return std::pair(typical(cut), cut->hash); });
     cuts.push_back(loop.hi);
     Block pieces;
     std::vector<int64_t> lengths;

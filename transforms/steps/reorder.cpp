@@ -23,7 +23,9 @@ struct Reorder {
     return nest;
   }
 
-  [[nodiscard]] Verdict legal(const Outline&, const Nest& nest) const { return verdict_on_permutation(nest, order); }
+  [[nodiscard]] Verdict legal(const Outline&, const Nest& nest) const {
+    return verdict_on_permutation(nest, order);
+  }
 
   [[nodiscard]] Kernel apply(const Outline& outline, const Nest& nest) const {
     return nest.replace_with(outline, {permuted(nest, order)});

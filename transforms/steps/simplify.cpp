@@ -7,7 +7,8 @@ namespace nestsmith {
 namespace {
 
 struct Simplify : WholeKernel {
-  static constexpr StepInfo info{"simplify", "Folds constants and index arithmetic, and removes code that does nothing.", 5};
+  static constexpr StepInfo info{
+      "simplify", "Folds constants and index arithmetic, and removes code that does nothing.", 5};
 
   static Kernel apply(const Outline& outline, std::monostate) {
     return outline.kernel().with_body(simplified(outline.kernel()->body, outline.top_scope()));

@@ -8,7 +8,8 @@ namespace nestsmith {
 namespace {
 
 struct Split {
-  static constexpr StepInfo info{"split", "Cuts a loop into an outer loop over blocks of N and an inner loop within one."};
+  static constexpr StepInfo info{
+      "split", "Cuts a loop into an outer loop over blocks of N and an inner loop within one."};
 
   Name loop;
   int64_t factor = 0;
