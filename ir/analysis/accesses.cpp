@@ -100,6 +100,17 @@ std::vector<LoopRange> common_loops(const Access& a, const Access& b, const Scop
   return loops;
 }
 
+bool may_follow(const Access& first, const Access& second) {
+  if (!first.precedes(second)) return false;
+  for (const Frame* a = first.scope.frame().nearest_control(); a != nullptr; a = a->control) {
+    if (!a->declaration) continue;
+    for (const Frame* b = second.scope.frame().nearest_control(); b != nullptr; b = b->control) {
+      if (b->holds != a->holds && b->declaration.same_node(a->declaration)) return false;
+    }
+  }
+  return true;
+}
+
 Exprs guards_between(const Scope& outer, const Scope& inner) {
   Exprs guards;
   for_each_control_between(inner.frame().nearest_control(), outer.frame().depth, [&](const Frame& frame) {

@@ -46,6 +46,10 @@ struct LoopRange {
 };
 std::vector<LoopRange> loops_between(const Scope& outer, const Scope& inner);
 std::vector<LoopRange> common_loops(const Access& a, const Access& b, const Scope& outer);
+// Within one iteration of the loops around both, can `second` run after `first`? Not in the other arm of an
+// `if`.
+bool may_follow(const Access& first, const Access& second);
+
 // The conditions that hold there, and that lie inside `outer`.
 Exprs guards_between(const Scope& outer, const Scope& inner);
 

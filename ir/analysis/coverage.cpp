@@ -1,5 +1,8 @@
 #include <nestsmith/ir/analysis/coverage.h>
+#include <nestsmith/ir/analysis/distances.h>
 #include <nestsmith/ir/analysis/frame.h>
+#include <nestsmith/ir/limits.h>
+#include <ranges>
 
 namespace nestsmith {
 namespace {
@@ -132,7 +135,60 @@ class SubscriptSolver {
 }  // namespace
 
 Writer writer_of(const Access& write, const Exprs& cell, const Scope& place, const Scope& region) {
-  return SubscriptSolver(write, place, region).solve(cell);
+  // The cell goes by stand-ins at first, as it may use the very loops that are being solved for.
+  static const std::vector<Name> names = [] {
+    std::vector<Name> all;
+    for (int dim = 0; dim < limits::rank; ++dim) all.emplace_back("#cell" + std::to_string(dim));
+    return all;
+  }();
+  std::vector<Binding> subscripts;
+  Exprs stand_ins;
+  for (const Expr& index : cell)
+    stand_ins.push_back(variable(subscripts.emplace_back(Binding{names[stand_ins.size()], index}).name));
+  Writer writer = SubscriptSolver(write, place, region).solve(stand_ins);
+  for (Binding& index : writer.indices) index.value = substitute(index.value, subscripts);
+  writer.condition = substitute(writer.condition, subscripts);
+  return writer;
+}
+
+std::optional<Writer> earlier_writer(const Access& write, const Access& read, bool same_iteration,
+                                     const Scope& region) {
+  if (same_iteration && !may_follow(write, read)) return std::nullopt;
+  const std::vector<LoopRange> common =
+      same_iteration ? std::vector<LoopRange>() : common_loops(write, read, region);
+  if ((!same_iteration && common.empty()) || !Distances(write, read, region).may_share_a_cell())
+    return std::nullopt;
+  Writer writer = writer_of(write, *read.indices, same_iteration ? read.scope : region, region);
+  // A float `let` has no frame, so nothing says which iteration's it is.
+  bool sees_floats = false;
+  for_each_node(writer.condition,
+                [&](const Expr& node) { sees_floats |= node.as<Var>() != nullptr && is_float(node.type()); });
+  if (sees_floats || !writer.is_determined) return std::nullopt;
+  Expr comes_first = boolean(may_follow(write, read));
+  for (const LoopRange& loop : std::views::reverse(common)) {
+    const Expr now = variable(loop.var);
+    const Expr then = substitute(now, writer.indices);
+    if (then != now) comes_first = either(lt(then, now), both(eq(then, now), comes_first));
+  }
+  writer.condition = both(writer.condition, comes_first);
+  return writer;
+}
+
+bool is_written_earlier(const Access& read, const Accesses& writes, const Scope& region) {
+  Expr written = boolean(false);
+  constexpr int most_alternatives = 8;
+  int alternatives = 0;
+  for (const bool same_iteration : {true, false}) {
+    for (const Access& write : writes) {
+      const std::optional<Writer> writer =
+          write.reads() ? std::nullopt : earlier_writer(write, read, same_iteration, region);
+      if (!writer) continue;
+      const std::optional<bool> known = read.scope.decide(writer->condition, Overflow::Wraps);
+      if (known == true) return true;
+      if (!known && alternatives++ < most_alternatives) written = either(written, writer->condition);
+    }
+  }
+  return alternatives > 1 && read.scope.proves(written, Overflow::Wraps);
 }
 
 bool covers(const Access& write, const Exprs& cell, const Scope& place, const Scope& region) {

@@ -162,7 +162,7 @@ Formula AccessPair::in_program_order(const Scope& region) const {
     later.push_back(at_second(loop.var));
   }
   earlier.emplace_back();
-  later.push_back(Affine::number(first.precedes(second) ? 1 : 0));
+  later.push_back(Affine::number(may_follow(first, second) ? 1 : 0));
   return lexically_less(earlier, later);
 }
 
@@ -235,7 +235,7 @@ Reordering any_order_of(const Scope& region, std::function<bool(const Access&, c
       const std::optional<int64_t> distance = distances.along(common.var);
       if (distance != 0) return distance.value_or(1) > 0;
     }
-    return first.precedes(second);
+    return may_follow(first, second);
   };
   return {may_come_first, [region](const AccessPair& pair) { return pair.in_program_order(region); }, false};
 }

@@ -24,10 +24,10 @@ struct Frame {
   Overflow overflow = Overflow::Absent;  // of a guard
   int depth = 0;
   Name name;
-  Expr first;      // the lower bound, the condition, or the let's value
-  Expr second;     // the upper bound
-  Interval range;  // of the loop's variable or the let
-  Stmt declaration;
+  Expr first;        // the lower bound, the condition, or the let's value
+  Expr second;       // the upper bound
+  Interval range;    // of the loop's variable or the let
+  Stmt declaration;  // the let, the tmp, or an `if` that has two arms
   const Top* top = nullptr;
   const Frame* control = nullptr;  // the nearest loop or guard above this frame
   mutable std::shared_ptr<const Frame> parent;

@@ -65,8 +65,13 @@ Scope Scope::at_operand(const Apply& apply, size_t position) const {
 }
 
 Scope Scope::inside(const Stmt& stmt, const Block& block) const {
-  if (const auto* branch = stmt.as<If>()) return given(branch->condition, &block == &branch->then_body);
-  return inside(std::get<Loop>(stmt->kind));
+  const auto* branch = stmt.as<If>();
+  if (branch == nullptr) return inside(std::get<Loop>(stmt->kind));
+  auto frame = frame_below(frame_, Frame::Kind::Guard, {});
+  frame->first = branch->condition;
+  frame->holds = &block == &branch->then_body;
+  if (!branch->else_body.empty()) frame->declaration = stmt;
+  return Scope(std::move(frame));
 }
 
 Scope Scope::after(const Stmt& stmt) const {

@@ -32,9 +32,17 @@ Block nested(std::span<const Loop> loops, Block body, Location where) {
   return body;
 }
 
-Stmt shifted(const Loop& loop, const Expr& offset, Location where) {
-  return rebuilt(loop, loop.lo + offset, loop.hi + offset,
-                 substitute(loop.body, loop.var, variable(loop.var) - offset), where);
+Kernel shifted(const Outline& outline, const Site& site, const Expr& offset) {
+  Prelude prelude(outline, site);
+  const Loop& old = site.loop();
+  const bool safe = is_moderate(old.lo, prelude.scope()) && is_moderate(old.hi, prelude.scope());
+  const bool to_zero = !offset;
+  const Loop loop = safe && !to_zero ? old : prelude.with_safe_bounds(old);
+  const Expr by = to_zero ? -loop.lo : offset;
+  Block body = substitute(loop.body, loop.var, variable(loop.var) - by);
+  return outline.replace(
+      site,
+      prelude.before({rebuilt(loop, loop.lo + by, loop.hi + by, std::move(body), (*site.stmt)->where)}));
 }
 
 Block without_statements(const Block& block, const std::function<bool(const Stmt&)>& is_removed) {
@@ -87,6 +95,16 @@ Loop Prelude::with_pinned_bounds(Loop loop) {
   return loop;
 }
 
+Loop Prelude::with_safe_bounds(Loop loop) {
+  loop = with_pinned_bounds(std::move(loop));
+  if (is_moderate(loop.lo, scope_) && is_moderate(loop.hi, scope_)) return loop;
+  const Expr runs = lt(loop.lo, loop.hi);
+  if (scope_.proves(runs)) return loop;
+  guard_ = both(guard_, runs);
+  scope_ = scope_.given(runs);
+  return loop;
+}
+
 void Prelude::add(Stmt stmt) {
   scope_ = scope_.after(stmt);
   statements_.push_back(std::move(stmt));
@@ -113,6 +131,11 @@ int64_t factor_in(const Expr& sum, Name var) {
     if (const auto* atom = term.atom.as<Var>(); atom != nullptr && atom->name == var) return term.factor;
   }
   return 0;
+}
+
+bool is_moderate(const Expr& index, const Scope& scope) {
+  constexpr int64_t farthest = int64_t{1} << 61U;
+  return scope.range(index).within({-farthest, farthest}) || scope.is_index_arithmetic(index);
 }
 
 bool is_safe_to_evaluate(const Expr& expr, const Scope& scope) {

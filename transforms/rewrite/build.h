@@ -17,8 +17,8 @@ Stmt rebuilt(const Loop& loop, Expr lo, Expr hi, Block body, Location where = {}
 // The body inside these loops, outermost first.
 Block nested(std::span<const Loop> loops, Block body, Location where = {});
 
-// The loop with `offset` added to each of its index values.
-Stmt shifted(const Loop& loop, const Expr& offset, Location where);
+// The kernel with `offset` added to each index value of the loop. A null offset starts it at 0.
+Kernel shifted(const Outline& outline, const Site& site, const Expr& offset);
 
 // The block without some statements, and without the loops and branches that this leaves with nothing to do.
 Block without_statements(const Block& block, const std::function<bool(const Stmt&)>& is_removed);
@@ -41,15 +41,21 @@ class Prelude {
   Expr pinned(const Expr& expr, Name stem, std::string_view suffix);
   // A loop's bounds are read once, so a step that repeats them must pin them.
   Loop with_pinned_bounds(Loop loop);
+  // The same, for a step that does arithmetic on them. Where they come from data, an empty loop's may be so
+  // far apart that this would wrap, so the code then goes under a test that the loop runs.
+  Loop with_safe_bounds(Loop loop);
   void add(Stmt stmt);
 
   [[nodiscard]] const Scope& scope() const { return scope_; }
-  [[nodiscard]] Block before(Block rest) const { return concatenated(statements_, std::move(rest)); }
+  [[nodiscard]] Block before(Block rest) const {
+    return concatenated(statements_, guarded(guard_, std::move(rest)));
+  }
 
  private:
   const Outline* outline_;
   Scope scope_;
   Block statements_;
+  Expr guard_ = boolean(true);
 };
 
 // Does `expr` load from a buffer that the region stores to?
@@ -60,6 +66,9 @@ bool may_copy_unwritten(const Stmt& store, const Scope& scope);
 
 // The factor of a variable in a sum.
 int64_t factor_in(const Expr& sum, Name var);
+
+// Is it small enough, or so tied to the sizes, that sums and differences of such values do not wrap?
+bool is_moderate(const Expr& index, const Scope& scope);
 
 // Can `expr` be evaluated here without a fault, whether or not the kernel would have?
 bool is_safe_to_evaluate(const Expr& expr, const Scope& scope);

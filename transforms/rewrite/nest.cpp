@@ -88,7 +88,7 @@ const Site& outermost_guard(const Site& site) {
 
 Nest single_loop(const Outline& outline, const Site& loop) {
   Nest nest{&loop, {outline, loop}};
-  Loop& header = nest.loops.emplace_back(nest.prelude.with_pinned_bounds(loop.loop()));
+  Loop& header = nest.loops.emplace_back(nest.prelude.with_safe_bounds(loop.loop()));
   nest.body = std::exchange(header.body, {});
   return nest;
 }
@@ -104,7 +104,8 @@ Result<Nest> perfect_nest(const Outline& outline, Sites loops) {
     const Result<Expr> lo = detached_bound(loop.lo, *loops[i], "_lo", outline, nest);
     const Result<Expr> hi = detached_bound(loop.hi, *loops[i], "_hi", outline, nest);
     if (!lo || !hi) return refused(lo ? hi : lo);
-    nest.loops.push_back({loop.var, *lo, *hi, {}, loop.marks});
+    const Loop header{loop.var, *lo, *hi, {}, loop.marks};
+    nest.loops.push_back(nest.is_rectangular(header) ? nest.prelude.with_safe_bounds(header) : header);
   }
   nest.body = loops.back()->loop().body;
   for (size_t i = loops.size() - 1; i-- > 0;) nest.body = around(loops[i]->loop().body, std::move(nest.body));

@@ -39,9 +39,7 @@ Block with_declaration(const Block& block, const Stmt& declaration, const Scope&
 bool is_written_before_read(Name buffer, std::span<const Stmt> region, const Scope& scope) {
   const Accesses accesses = accesses_to({&buffer, 1}, region, scope);
   return std::ranges::all_of(accesses, [&](const Access& read) {
-    return !read.reads() || std::ranges::any_of(accesses, [&](const Access& write) {
-      return !write.reads() && write.order < read.order && covers(write, *read.indices, read.scope, scope);
-    });
+    return !read.reads() || is_written_earlier(read, accesses, scope);
   });
 }
 

@@ -9,12 +9,6 @@
 namespace nestsmith {
 namespace {
 
-Exprs stand_in_cell(size_t rank) {
-  Exprs cell;
-  for (size_t dim = 0; dim < rank; ++dim) cell.push_back(variable(Name("#" + std::to_string(dim))));
-  return cell;
-}
-
 // The loops around `earlier` have the values that the source gives them, for this execution of the load.
 Formula is_source(const ValueSource& source, const Access& earlier, Instance at_earlier, Instance at_read,
                   Encoder& encoder, const Scope& region) {
@@ -60,29 +54,16 @@ ValueSources::ValueSources(const Access& read, const Accesses& writes, Scope reg
 
 std::vector<Binding> ValueSources::stand_ins(const Exprs& cell) {
   std::vector<Binding> bindings;
-  for (const Expr& name : stand_in_cell(cell.size()))
-    bindings.push_back({name.as<Var>()->name, cell[bindings.size()]});
+  for (const Expr& index : cell) bindings.push_back({Name("#" + std::to_string(bindings.size())), index});
   return bindings;
 }
 
 void ValueSources::consider(const Access& write, const Accesses& writes, bool same_iteration) {
-  if (same_iteration ? !write.precedes(unexplained_) : common_loops(write, unexplained_, region_).empty())
-    return;
-  if (!Distances(write, unexplained_, region_).may_share_a_cell()) return;
-  // The cell goes by stand-ins at first, as it may use the very loops that are being solved for.
-  Writer writer =
-      writer_of(write, stand_in_cell(cell_->size()), same_iteration ? unexplained_.scope : region_, region_);
-  bool sees_floats = false;
-  for_each_node(writer.condition,
-                [&](const Expr& node) { sees_floats |= node.as<Var>() != nullptr && is_float(node.type()); });
-  if (sees_floats || !writer.is_determined) return;
-  const std::vector<Binding> cell = stand_ins(*cell_);
-  for (Binding& index : writer.indices) index.value = substitute(index.value, cell);
-  writer.condition = substitute(writer.condition, cell);
-
-  const std::optional<bool> known = unexplained_.scope.decide(writer.condition, Overflow::Wraps);
+  std::optional<Writer> writer = earlier_writer(write, unexplained_, same_iteration, region_);
+  if (!writer) return;
+  const std::optional<bool> known = unexplained_.scope.decide(writer->condition, Overflow::Wraps);
   if (known == false) return;
-  ValueSource source{&write, std::move(writer), same_iteration, unexplained_,
+  ValueSource source{&write, std::move(*writer), same_iteration, unexplained_,
                      same_iteration ? write.scope.shared_with(unexplained_.scope) : region_};
   const Expr condition = source.writer.condition;
   if (!known) source.read.scope = source.read.scope.given(condition, true, Overflow::Wraps);
@@ -90,21 +71,10 @@ void ValueSources::consider(const Access& write, const Accesses& writes, bool sa
   const auto overwrites = [&](const Access& other) {
     return may_be_reversed(write, other, source.region, overwriting);
   };
-  if ((!same_iteration && comes_too_late(source)) || std::ranges::any_of(writes, overwrites)) return;
+  if (std::ranges::any_of(writes, overwrites)) return;
   sources_.push_back(std::move(source));
   always_ = known.has_value();
   unexplained_.scope = unexplained_.scope.given(condition, false, Overflow::Wraps);
-}
-
-bool ValueSources::comes_too_late(const ValueSource& source) const {
-  Reordering order = any_order_of(
-      region_, [](const Access& first, const Access& second) { return !first.writes && second.writes; });
-  order.reverses = [&](const AccessPair& pair) {
-    Formula formula =
-        is_source(source, pair.second, pair.second_instance(), pair.first_instance(), pair.encoder, region_);
-    return std::move(formula.also(pair.in_program_order(region_)));
-  };
-  return may_be_reversed(source.read, *source.write, region_, order);
 }
 
 }  // namespace nestsmith

@@ -38,8 +38,6 @@ class ValueSources {
  private:
   void consider(const Access& write, const Accesses& writes, bool same_iteration);
 
-  [[nodiscard]] bool comes_too_late(const ValueSource& source) const;
-
   Scope region_;
   std::unique_ptr<Exprs> cell_;  // accesses point at it
   Access unexplained_;           // the load, where it takes none of the sources so far

@@ -28,10 +28,7 @@ Span span_of(const Expr& index, const Scope& outer, const Scope& inner) {
   const auto end = [&](Extreme which, int64_t past) {
     const std::optional<Expr> bound = extreme_over(index, which, outer, inner, largest_padded_extent);
     if (!bound) return Expr();
-    // Ends are subtracted from one another, which must not wrap.
-    constexpr int64_t farthest = int64_t{1} << 62U;
-    const bool safe = outer.range(*bound).within({-farthest, farthest}) || outer.is_index_arithmetic(*bound);
-    return safe ? simplified(*bound + past, outer) : Expr();
+    return is_moderate(*bound, outer) ? simplified(*bound + past, outer) : Expr();
   };
   return {end(Extreme::Least, 0), end(Extreme::Greatest, 1)};
 }

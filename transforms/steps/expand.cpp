@@ -35,7 +35,7 @@ struct Expand {
                                     buffer});
     }
     Prelude prelude(outline, **site);
-    Loop pinned = prelude.with_pinned_bounds((*site)->loop());
+    Loop pinned = prelude.with_safe_bounds((*site)->loop());
     const std::optional<Expr> capacity =
         capacity_for(pinned.hi - pinned.lo, prelude.scope(), outline.top_scope());
     if (!capacity) return unsupported(fmt::format("the sizes put no limit on the trips of loop {}", loop));

@@ -10,10 +10,7 @@ struct Normalize : OnOneLoop {
   static constexpr StepInfo info{"normalize", "Starts a loop at 0.", 8};
 
   static Kernel apply(const Outline& outline, const Site* site) {
-    if (site->loop().lo.as_int() == 0) return outline.kernel();
-    Prelude prelude(outline, *site);
-    const Loop pinned = prelude.with_pinned_bounds(site->loop());
-    return outline.replace(*site, prelude.before({shifted(pinned, -pinned.lo, (*site->stmt)->where)}));
+    return site->loop().lo.as_int() == 0 ? outline.kernel() : shifted(outline, *site, {});
   }
 };
 

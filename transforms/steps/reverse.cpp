@@ -20,7 +20,7 @@ struct Reverse : OnOneLoop {
 
   [[nodiscard]] Kernel apply(const Outline& outline, const Site* site) const {
     Prelude prelude(outline, *site);
-    const Loop pinned = prelude.with_pinned_bounds(site->loop());
+    const Loop pinned = prelude.with_safe_bounds(site->loop());
     Block body = substitute(pinned.body, loop, pinned.lo + pinned.hi - 1 - variable(loop));
     return outline.replace(
         *site,

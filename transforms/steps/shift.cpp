@@ -16,7 +16,7 @@ struct Shift : OnOneLoop {
 
   [[nodiscard]] Kernel apply(const Outline& outline, const Site* site) const {
     if (offset == 0) return outline.kernel();
-    return outline.replace(*site, {shifted(site->loop(), integer(offset), (*site->stmt)->where)});
+    return shifted(outline, *site, integer(offset));
   }
 };
 

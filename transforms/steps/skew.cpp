@@ -32,7 +32,7 @@ struct Skew {
   }
 
   [[nodiscard]] Kernel apply(const Outline& outline, const Site* site) const {
-    return outline.replace(*site, {shifted(site->loop(), variable(along) * factor, (*site->stmt)->where)});
+    return shifted(outline, *site, variable(along) * factor);
   }
 };
 

@@ -15,7 +15,7 @@ struct Slice : OnOneLoop {
 
   [[nodiscard]] Kernel sliced(const Outline& outline, const Site& site, bool at_head) const {
     Prelude prelude(outline, site);
-    const Loop all = prelude.with_pinned_bounds(site.loop());
+    const Loop all = prelude.with_safe_bounds(site.loop());
     const Scope& scope = prelude.scope();
     const auto piece = [&](const Expr& lo, const Expr& hi) {
       return rebuilt(all, lo, hi, all.body, (*site.stmt)->where);
