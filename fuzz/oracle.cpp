@@ -4,6 +4,8 @@
 namespace nestsmith::fuzz {
 namespace {
 
+constexpr int64_t native_budget = int64_t{1} << 28;
+
 std::optional<Failure> failure_of(const Run& run, const std::optional<Difference>& difference,
                                   Culprit culprit, size_t steps) {
   if (run.fault) return Failure{FailureKind::Fault, culprit, steps, run.fault->message};
@@ -28,7 +30,16 @@ Outcome Oracle::screen() const {
   const size_t steps = history_->steps.size();
   const Kernel kernel = sized_after(steps);
   if (!keeps_arguments(kernel)) return Outcome::Failed;
-  const Run run = reference_->run(kernel);
+  Run run = isa_ ? reference_->run_within(kernel, interpreter_budget) : reference_->run(kernel);
+  if (isa_ && run.ran_out_of_budget()) {
+    // Steps have added so much work that native code goes first, and is enough if it is right.
+    const Run native =
+        reference_->run_native(kernel, {.isa = isa_, .check_allocation = true, .budget = native_budget});
+    if (native.ran_out_of_budget()) return Outcome::Inconclusive;
+    if (!native.fault && !native.memory.difference_from(reference_->expected().memory))
+      return Outcome::Passed;
+    run = reference_->run(kernel);
+  }
   if (run.fault) return run.ran_out_of_budget() ? Outcome::Inconclusive : Outcome::Failed;
   const Comparison comparison = reference_->compare(run, reference_->expected());
   // Fingerprints may miss that one step's algebra and another's rounding are each harmless.

@@ -47,6 +47,7 @@ class Reference {
 
   // Each runs a kernel with the same arguments on a copy of the inputs.
   [[nodiscard]] Run run(const Kernel& kernel) const;
+  [[nodiscard]] Run run_within(const Kernel& kernel, int64_t budget) const;
   [[nodiscard]] Run run_native(const Kernel& kernel, const NativeOptions& options) const;
 
   // Of two runs on these inputs, neither with a fault. They must agree bit for bit, unless both kernels are
@@ -57,7 +58,6 @@ class Reference {
   Reference(const Kernel& kernel, const Arguments& inputs, const InputRecipe& recipe, Engine engine,
             int64_t budget);
   [[nodiscard]] tl::expected<Reference, Fault> unless_faulty() &&;
-  [[nodiscard]] Run run_within(const Kernel& kernel, int64_t budget) const;
   [[nodiscard]] Run run_with(const Kernel& kernel,
                              const std::function<std::optional<Fault>(Pointers)>& runner) const;
 

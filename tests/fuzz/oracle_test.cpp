@@ -71,6 +71,22 @@ TEST(Oracle, JudgesReorderedFloatsThatRound) {
   EXPECT_EQ(outcome_of<Reverse>("", "S += exp(A[i])"), Outcome::Failed);
 }
 
+TEST(Oracle, JudgesStepsThatAddMuchWork) {
+  if (supported_isas().empty()) GTEST_SKIP() << "this processor runs no native code";
+  const auto counting_to = [](int64_t trips, int64_t last) {
+    return parse_kernel(
+        fmt::format("kernel k() {{ out S: i64; for i in 0..{0} {{ S = i + {1} - {0} }} }}", trips, last));
+  };
+  const Kernel start = counting_to(1, 7);
+  const Reference reference = Reference::make(start, InputRecipe{1}, Engine::Interpreter).value();
+  const auto outcome = [&](const Kernel& result) {
+    const History history{start, {{result, "by hand"}}};
+    return Oracle(history, reference, supported_isas().front()).screen();
+  };
+  EXPECT_EQ(outcome(counting_to(40000000, 7)), Outcome::Passed);
+  EXPECT_EQ(outcome(counting_to(2000000, 8)), Outcome::Failed);
+}
+
 TEST(Oracle, AllowsNoEpsilon) {
   EXPECT_EQ(outcome_of<DropLast>("relaxed", "S += i < 199 ? exp(A[i]) : 0.00004"), Outcome::Failed);
 }

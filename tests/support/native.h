@@ -57,7 +57,7 @@ inline std::string departure(const NativeKernel& native, const Arguments& inputs
     const std::optional<int64_t> cell =
         first_difference(wanted.type(), wanted.data(), pointers[i], wanted.cells());
     if (!cell) continue;
-    Tensor actual = wanted;
+    Tensor actual(wanted.type(), wanted.shape());
     void* const cells = actual.data();
     std::memcpy(cells, pointers[i], actual.bytes());
     const Type type = loaded(wanted.type());
