@@ -111,6 +111,16 @@ bool may_follow(const Access& first, const Access& second) {
   return true;
 }
 
+Access within_bounds(Access access) {
+  for (size_t dim = 0; dim < access.indices->size(); ++dim) {
+    const Expr& index = (*access.indices)[dim];
+    if (access.scope.is_index_arithmetic(index)) continue;
+    const Expr& extent = access.scope.buffer(access.buffer)->dims[dim];
+    access.scope = access.scope.given(both(le(integer(0), index), lt(index, extent)), true, Overflow::Wraps);
+  }
+  return access;
+}
+
 Exprs guards_between(const Scope& outer, const Scope& inner) {
   Exprs guards;
   for_each_control_between(inner.frame().nearest_control(), outer.frame().depth, [&](const Frame& frame) {

@@ -50,6 +50,9 @@ std::vector<LoopRange> common_loops(const Access& a, const Access& b, const Scop
 // `if`.
 bool may_follow(const Access& first, const Access& second);
 
+// The access, knowing that each subscript that comes from data is in bounds, or the kernel would be in error.
+Access within_bounds(Access access);
+
 // The conditions that hold there, and that lie inside `outer`.
 Exprs guards_between(const Scope& outer, const Scope& inner);
 

@@ -107,56 +107,70 @@ void Distances::learn(Name loop, int64_t distance) {
   }
 }
 
-// Where the subscripts differ by a constant, reads that constant off like the digits of a number: the term
-// with the largest factor has a known distance if the others cannot make up for a different one.
+// Reads the gap between the subscripts off like the digits of a number: the loop with the largest factor has
+// a known distance if the others cannot make up for a different one. A term that only one subscript has
+// widens the gap.
 void Distances::compare(const Expr& a, const Expr& b, const Frame& at_a, const Frame& at_b,
                         int shared_depth) {
   const SumView x(a);
   const SumView y(b);
-  if (!std::ranges::equal(x.terms, y.terms) || x.terms.size() > capacity || !is_small(x.constant) ||
-      !is_small(y.constant)) {
-    const Interval p = at_a.range_of(a);
-    const Interval q = at_b.range_of(b);
-    may_share_ &= p.lo <= q.hi && q.lo <= p.hi;
-    return;
-  }
-
-  struct Digit {
-    Name loop;
-    int64_t factor;
-    int64_t reach;  // how far apart the two indices can be
-  };
   std::array<Digit, capacity> storage;
   size_t count = 0;
-  int64_t slack = 0;
-  for (const Term& term : x.terms) {
-    const auto* var = term.atom.as<Var>();
-    const Frame* frame = var != nullptr ? at_a.find(var->name) : nullptr;
-    if (frame == nullptr || frame->depth <= shared_depth || frame->kind != Frame::Kind::Loop) {
-      if (is_shared(term.atom, at_a, shared_depth)) continue;
-      return;
+  uint32_t matched = 0;  // among the terms of `y`
+  IntervalSum gaps(x.constant);
+  gaps.add(-1, {y.constant, y.constant});
+  const bool plain = x.terms.size() <= capacity && y.terms.size() <= capacity &&
+                     std::ranges::all_of(y.terms, is_small, &Term::factor);
+  for (const Term& term : plain ? x.terms : std::span<const Term>()) {
+    const auto twin = std::ranges::find(y.terms, term);
+    const std::optional<Digit> digit =
+        twin != y.terms.end() ? digit_for(term, at_a, at_b, shared_depth) : std::nullopt;
+    if (digit && digit->reach == 0) learn(digit->loop, 0);
+    if (digit && digit->reach > 0) storage[count++] = *digit;
+    if (digit || (twin != y.terms.end() && is_shared(term.atom, at_a, shared_depth))) {
+      matched |= 1U << (twin - y.terms.begin());
+    } else {
+      gaps.add(term.factor, at_a.range_of(term.atom));
     }
-    if (!is_small(term.factor) || at_b.find(var->name) != frame) return;
-    const bool narrow = is_small(frame->range.lo) && is_small(frame->range.hi);
-    storage[count] = {var->name, term.factor, narrow ? frame->range.hi - frame->range.lo : any_width};
-    slack += std::abs(term.factor) * storage[count++].reach;
   }
-  const std::span digits = std::span(storage).first(count);
-  std::ranges::sort(digits, std::greater(), [](const Digit& digit) { return std::abs(digit.factor); });
+  for (size_t k = 0; plain && k < y.terms.size(); ++k) {
+    if (((matched >> k) & 1U) == 0) gaps.add(-y.terms[k].factor, at_b.range_of(y.terms[k].atom));
+  }
+  const Interval gap = gaps.result(Type::I64).value_or(Interval{});
+  if (plain && is_small(gap.lo) && is_small(gap.hi)) read_digits(std::span(storage).first(count), gap);
+  if (!may_share_ || (plain && gap.is_point())) return;
+  const Interval p = at_a.range_of(a);
+  const Interval q = at_b.range_of(b);
+  may_share_ = p.lo <= q.hi && q.lo <= p.hi;
+}
 
-  int64_t gap = x.constant - y.constant;
+std::optional<Distances::Digit> Distances::digit_for(const Term& term, const Frame& at_a, const Frame& at_b,
+                                                     int shared_depth) {
+  const auto* var = term.atom.as<Var>();
+  const Frame* frame = var != nullptr ? at_a.find(var->name) : nullptr;
+  if (frame == nullptr || frame->depth <= shared_depth || frame->kind != Frame::Kind::Loop)
+    return std::nullopt;
+  if (!is_small(term.factor) || at_b.find(var->name) != frame) return std::nullopt;
+  const bool narrow = is_small(frame->range.lo) && is_small(frame->range.hi);
+  return Digit{var->name, term.factor, narrow ? frame->range.hi - frame->range.lo : any_width};
+}
+
+void Distances::read_digits(std::span<Digit> digits, Interval gap) {
+  std::ranges::sort(digits, std::greater(), [](const Digit& digit) { return std::abs(digit.factor); });
+  int64_t slack = 0;
+  for (const Digit& digit : digits) slack += std::abs(digit.factor) * digit.reach;
   for (const Digit& digit : digits) {
     const int64_t scale = std::abs(digit.factor);
     slack -= scale * digit.reach;
     if (slack >= any_width) return;
-    const int64_t lowest = std::max(-floor_div(slack - gap, scale), -digit.reach);
-    const int64_t highest = std::min(floor_div(gap + slack, scale), digit.reach);
+    const int64_t lowest = std::max(-floor_div(slack - gap.lo, scale), -digit.reach);
+    const int64_t highest = std::min(floor_div(gap.hi + slack, scale), digit.reach);
     may_share_ &= lowest <= highest;
     if (lowest != highest) return;
     learn(digit.loop, digit.factor > 0 ? lowest : -lowest);
-    gap -= lowest * scale;
+    gap = {gap.lo - lowest * scale, gap.hi - lowest * scale};
   }
-  may_share_ &= gap == 0;
+  may_share_ &= gap.lo <= 0 && gap.hi >= 0;
 }
 
 }  // namespace nestsmith

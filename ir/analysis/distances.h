@@ -20,6 +20,15 @@ class Distances {
     int64_t distance;
   };
 
+  struct Digit {
+    Name loop;
+    int64_t factor;
+    int64_t reach;  // how far apart the two indices can be
+  };
+
+  static std::optional<Digit> digit_for(const Term& term, const Frame& at_a, const Frame& at_b,
+                                        int shared_depth);
+  void read_digits(std::span<Digit> digits, Interval gap);
   void learn(Name loop, int64_t distance);
   void compare(const Expr& a, const Expr& b, const Frame& at_a, const Frame& at_b, int shared_depth);
 

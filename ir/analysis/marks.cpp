@@ -1,3 +1,4 @@
+#include <nestsmith/ir/analysis/frame.h>
 #include <nestsmith/ir/analysis/marks.h>
 #include <nestsmith/ir/hash.h>
 #include <nestsmith/ir/text/print.h>
@@ -153,7 +154,18 @@ std::optional<Conflict> carried_conflict(const Loop& loop, const Scope& scope, b
   Reordering any_order = carried_by(loop.var);
   any_order.reductions_commute = false;
   any_order.wants_witness = wants_witness;
-  return find_conflict(dependent_accesses(loop.body, scope.inside(loop)), scope, any_order);
+  // Order within an iteration does not matter here, so the repeats that unrolling leaves can go.
+  Accesses accesses = dependent_accesses(loop.body, scope.inside(loop));
+  Accesses distinct;
+  for (Access& access : accesses) {
+    const auto is_alike = [&](const Access& kept) {
+      return kept.buffer == access.buffer && kept.writes == access.writes &&
+             *kept.indices == *access.indices &&
+             kept.scope.frame().nearest_control() == access.scope.frame().nearest_control();
+    };
+    if (std::ranges::none_of(distinct, is_alike)) distinct.push_back(std::move(access));
+  }
+  return find_conflict(distinct, scope, any_order);
 }
 
 Kernel settle_marks(const Kernel& kernel) {

@@ -5,6 +5,29 @@
 #include <ranges>
 
 namespace nestsmith {
+namespace {
+
+const Load* copied_by(const Stmt& stmt) {
+  const auto* store = stmt.as<Store>();
+  return store != nullptr && !store->update ? store->value.as<Load>() : nullptr;
+}
+
+// Even an `inout` may be, where a plain copy has carried an unwritten cell into it.
+bool may_be_unwritten(const KernelData& kernel, Name buffer) {
+  const auto role_of = [&](Name name) {
+    return kernel.argument(name) != nullptr ? kernel.argument(name)->role : Role::Tmp;
+  };
+  if (role_of(buffer) != Role::InOut) return role_of(buffer) != Role::In;
+  bool found = false;
+  for_each_stmt(kernel.body, [&](const Stmt& stmt) {
+    const Load* copied = copied_by(stmt);
+    found |= copied != nullptr && role_of(stmt.as<Store>()->buffer) == Role::InOut &&
+             (role_of(copied->buffer) == Role::Out || role_of(copied->buffer) == Role::Tmp);
+  });
+  return found;
+}
+
+}  // namespace
 
 void append(Block& block, Block more) {
   block.insert(block.end(), std::make_move_iterator(more.begin()), std::make_move_iterator(more.end()));
@@ -121,9 +144,8 @@ bool reads_what_changes(const Expr& expr, std::span<const Stmt> region) {
 }
 
 bool may_copy_unwritten(const Stmt& store, const Scope& scope) {
-  const auto* copied = store.as<Store>()->update ? nullptr : store.as<Store>()->value.as<Load>();
-  const Role source = copied != nullptr ? scope.buffer(copied->buffer)->role : Role::In;
-  return source == Role::Out || source == Role::Tmp;
+  const Load* copied = copied_by(store);
+  return copied != nullptr && may_be_unwritten(*scope.kernel(), copied->buffer);
 }
 
 int64_t factor_in(const Expr& sum, Name var) {
@@ -144,7 +166,7 @@ bool is_safe_to_evaluate(const Expr& expr, const Scope& scope) {
     const auto* read = node.as<Load>();
     if (read == nullptr || !safe) return;
     const Buffer* buffer = scope.buffer(read->buffer);
-    safe = buffer != nullptr && (buffer->role == Role::In || buffer->role == Role::InOut);
+    safe = buffer != nullptr && !may_be_unwritten(*scope.kernel(), read->buffer);
     for (size_t dim = 0; safe && dim < read->indices.size(); ++dim) {
       safe = !scope.may_overflow(read->indices[dim]) &&
              scope.proves_in_bounds(read->indices[dim], buffer->dims[dim]);

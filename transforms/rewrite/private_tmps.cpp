@@ -39,13 +39,13 @@ Block with_declaration(const Block& block, const Stmt& declaration, const Scope&
 bool is_written_before_read(Name buffer, std::span<const Stmt> region, const Scope& scope) {
   const Accesses accesses = accesses_to({&buffer, 1}, region, scope);
   return std::ranges::all_of(accesses, [&](const Access& read) {
-    return !read.reads() || is_written_earlier(read, accesses, scope);
+    return !read.reads() || is_written_earlier(within_bounds(read), accesses, scope);
   });
 }
 
 bool is_written_before(const Outline& outline, const Site& site, Name buffer, const Exprs& cell,
                        const Scope& place) {
-  for (const Site& earlier : std::span(outline.sites().data(), &site)) {
+  for (const Site& earlier : outline.sites()) {
     if (earlier.is<Store>() && earlier.store().buffer == buffer &&
         may_copy_unwritten(*earlier.stmt, outline.scope(earlier)))
       return false;

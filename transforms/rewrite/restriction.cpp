@@ -7,8 +7,21 @@
 namespace nestsmith {
 namespace {
 
-// Narrows `range` to the values of `var` at which `slack` is at least zero, if it is linear in `var`.
-void keep_nonnegative(Span& range, const Expr& slack, Name var) {
+// Narrows `range` to the values of `var` at which `slack` is at least zero, if it is linear in `var` or in a
+// quotient of it.
+void keep_nonnegative(Span& range, const Expr& slack, Name var, const Scope& scope) {
+  for (const Term& term : terms_of(slack).terms) {
+    const Exprs* parts = operands_of(term.atom, Op::Div);
+    if (parts == nullptr || std::abs(term.factor) != 1 || !mentions((*parts)[0], var)) continue;
+    const Expr& divisor = (*parts)[1];
+    const Expr others = slack - term.atom * term.factor;
+    if (mentions(others, var) || mentions(divisor, var) || !scope.proves_le(integer(1), divisor)) return;
+    const Expr scaled =
+        term.factor > 0 ? (*parts)[0] - -others * divisor : (others + 1) * divisor - 1 - (*parts)[0];
+    if (!scope.may_overflow(scaled) && scope.is_index_arithmetic(scaled) && divisor->size == 1)
+      keep_nonnegative(range, scaled, var, scope);
+    return;
+  }
   const int64_t factor = factor_in(slack, var);
   const Expr rest = slack - variable(var) * factor;
   if (factor == 0 || !Interval{factor, factor}.within({-limits::size_value, limits::size_value}) ||
@@ -28,8 +41,8 @@ Span iterations_reaching(const Access& write, const Box& box, Name var, const Sc
   Span range;
   for (size_t dim = 0; dim < box.size(); ++dim) {
     const Span written = span_of((*write.indices)[dim], body, write.scope);
-    if (box[dim].lo && written.hi) keep_nonnegative(range, written.hi - 1 - box[dim].lo, var);
-    if (box[dim].hi && written.lo) keep_nonnegative(range, box[dim].hi - 1 - written.lo, var);
+    if (box[dim].lo && written.hi) keep_nonnegative(range, written.hi - 1 - box[dim].lo, var, body);
+    if (box[dim].hi && written.lo) keep_nonnegative(range, box[dim].hi - 1 - written.lo, var, body);
   }
   return range;
 }

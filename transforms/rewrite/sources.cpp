@@ -1,5 +1,5 @@
-// A store's subscripts suggest which of its executions wrote the cell. The solver then checks that this one
-// comes before the load, and that no other comes between.
+// A store's subscripts suggest which of its executions wrote the cell. The solver then checks that no other
+// comes between that one and the load.
 
 #include <nestsmith/ir/traverse.h>
 #include <nestsmith/transforms/rewrite/sources.h>
@@ -43,6 +43,7 @@ ValueSources::ValueSources(const Access& read, const Accesses& writes, Scope reg
     unexplained_.scope = unexplained_.scope.after(statement(Let{names[dim].name, names[dim].value}));
     (*cell_)[dim] = variable(names[dim].name);
   }
+  unexplained_ = within_bounds(std::move(unexplained_));
   for (const bool same_iteration : {true, false}) {
     for (auto write = writes.rbegin(); write != writes.rend() && !always_; ++write)
       consider(*write, writes, same_iteration);

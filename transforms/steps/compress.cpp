@@ -13,7 +13,7 @@ namespace nestsmith {
 namespace {
 
 constexpr int64_t longest_window = 256;
-constexpr size_t most_triples = 20000;
+constexpr size_t most_triples = 1000000;
 
 // Two cells are live at once if one is written between a write of the other and a read of that. Each
 // dimension in turn wraps at the greatest distance between such cells that agree in the dimensions before it.
@@ -28,7 +28,7 @@ class Liveness {
     int64_t length = 1;
     for (const Access& read : accesses_) {
       for (const Access& write : accesses_) {
-        if (!read.reads() || !write.writes || !Distances(write, read, region_).may_share_a_cell()) continue;
+        if (!read.reads() || !write.writes || !may_flow(write, read, region_)) continue;
         for (const Access& other : accesses_) {
           if (other.writes && !widen(length, limit, dim, {write, other, read})) return std::nullopt;
         }
@@ -122,7 +122,7 @@ Result<Kernel> compressed(const Outline& outline, Name buffer) {
     });
     if (result != *sunk) return result;
   }
-  return unsupported(fmt::format("every cell of {} may be live at once", buffer),
+  return unsupported(fmt::format("every cell of {} may be live at once, for all that can be proved", buffer),
                      "fuse its producer and its consumer, or use compute_at");
 }
 

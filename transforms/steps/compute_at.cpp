@@ -1,6 +1,7 @@
 // Moves the nests that produce a tmp into a loop that reads it, cut down to the box that one iteration reads.
 // Legal if nothing overwrites what the producers read before they get to it.
 
+#include <nestsmith/ir/name_pool.h>
 #include <nestsmith/ir/text/print.h>
 #include <nestsmith/ir/traverse.h>
 #include <nestsmith/transforms/legality.h>
@@ -56,9 +57,20 @@ struct ComputeAt {
     return block;
   }
 
-  [[nodiscard]] Result<Plan> match(const Outline& outline) const {
-    const Result<const Site*> tmp = outline.temporary(buffer);
+  // An earlier compute_at, at the main copy of the loop, leaves the other copies reading a copy of the tmp.
+  void follow_copy(const Outline& outline, const Site& consumer) {
+    if (mentions(*consumer.stmt, buffer)) return;
+    const auto copy = std::ranges::find_if(outline.sites(), [&](const Site& site) {
+      return site.is<Buffer>() && is_copy_of(site.buffer().name, buffer) &&
+             mentions(*consumer.stmt, site.buffer().name);
+    });
+    if (copy != outline.sites().end()) buffer = copy->buffer().name;
+  }
+
+  Result<Plan> match(const Outline& outline) {
     const Result<const Site*> consumer = outline.loop(loop);
+    if (consumer) follow_copy(outline, **consumer);
+    const Result<const Site*> tmp = outline.temporary(buffer);
     if (!tmp || !consumer) return refused(tmp ? consumer : tmp);
     const Loop& header = (*consumer)->loop();
     if (!mentions(header.body, buffer))

@@ -131,7 +131,9 @@ class Partitioner {
 
   Block in(const Stmt& stmt, const Scope& scope) {
     const auto* written = stmt.as<Loop>();
-    if (written == nullptr || !written->lo->pure() || !written->hi->pure()) return {descend(stmt, scope)};
+    // Each piece reads the bounds again.
+    if (written == nullptr || reads_what_changes(written->hi - written->lo, {&stmt, 1}))
+      return {descend(stmt, scope)};
     Loop loop = *written;
     const Scope inside = scope.inside(loop);
     loop.body = map_exprs(loop.body, [&](const Expr& expr) { return with_calls_inlined(expr, inside); });
