@@ -7,4 +7,5 @@ set_target_properties(nestsmith_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJ
 target_link_libraries(nestsmith_bench PRIVATE benchmark::benchmark_main nestsmith::all nestsmith_allocator ${CMAKE_DL_LIBS})
 target_compile_definitions(nestsmith_bench PRIVATE
   NESTSMITH_SCHEDULES="${CMAKE_CURRENT_SOURCE_DIR}/schedules" NESTSMITH_EXAMPLES="${PROJECT_SOURCE_DIR}/examples")
-set_source_files_properties(compiled_axpy.cpp PROPERTIES COMPILE_OPTIONS "-O3;-march=native")
+# Unaligned, its loop runs at half speed wherever the linker happens to put it across a cache line.
+set_source_files_properties(compiled_axpy.cpp PROPERTIES COMPILE_OPTIONS "-O3;-march=native;-falign-loops=64")

@@ -106,12 +106,13 @@ std::optional<Fault> NativeKernel::run(Pointers arguments) const {
   if (!compiled.runnable)
     throw Error(fmt::format("this processor does not support {}", name_of(compiled.isa)));
   const native::Workspace workspace(compiled.workspace);
-  std::optional<native::Team> team;
-  if (!compiled.team.loops.empty()) team.emplace(compiled.team, workspace);
   native::WorkspaceHeader& header = workspace.body();
   header.budget = compiled.budget;
-  std::ranges::copy(arguments, reinterpret_cast<void**>(header.cells_at(compiled.team.inputs_offset)));
-  const uint32_t outcome = compiled.entry_at(0)(&header);
+  uint64_t* input = header.cells_at(compiled.team.inputs_offset);
+  for (void* const argument : arguments) *input++ = reinterpret_cast<uintptr_t>(argument);
+  const native::EntryPoint body = compiled.entry_at(0);
+  const uint32_t outcome =
+      compiled.team.loops.empty() ? body(&header) : native::Team(compiled.team, workspace).serve(body);
   if (outcome == 0) return std::nullopt;
   return compiled.fault_at(compiled.sites[outcome - 1], header.details);
 }

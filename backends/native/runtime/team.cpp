@@ -15,11 +15,14 @@ uint64_t divided_up(uint64_t amount, uint64_t divisor) { return (amount - 1) / d
 }  // namespace
 
 Team::Team(const TeamPlan& plan, const Workspace& workspace)
-    : plan_(plan), workspace_(workspace), results_(plan.threads * shares_per_thread) {
-  workspace.body().team = this;
-  workspace.body().launch = [](WorkspaceHeader* body, uint32_t loop) noexcept {
+    : plan_(plan), workspace_(workspace), results_(plan.threads * shares_per_thread) {}
+
+uint32_t Team::serve(EntryPoint entry) {
+  workspace_.body().team = this;
+  workspace_.body().launch = [](WorkspaceHeader* body, uint32_t loop) noexcept {
     return body->team->run(body->team->plan_.loops[loop]);
   };
+  return entry(&workspace_.body());
 }
 
 // The loop has an iteration at least. Its bounds are unsigned here, so that their difference cannot overflow.

@@ -38,6 +38,9 @@ class Team {
   Team(const Team&) = delete;
   Team& operator=(const Team&) = delete;
 
+  // Runs the kernel's body, and its threaded loops as it comes to them.
+  uint32_t serve(EntryPoint entry);
+
  private:
   struct Result {
     uint32_t outcome = 0;

@@ -3,6 +3,9 @@
 // header. Its stack grows down from there, so it takes nothing from the caller's; above the header are call
 // arguments, the entry point's inputs and temporaries.
 
+#include <nestsmith/backends/native/runtime/pages.h>
+
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -42,14 +45,25 @@ struct WorkspaceShape {
   size_t shares = 0;  // the parts beside the body's, for threads
 };
 
-// The calling thread's workspace, on loan until this is destroyed.
+// The calling thread's workspace, on loan until this is destroyed. All of it is inline, as a short kernel
+// feels each call.
 class Workspace {
  public:
   // Throws Error if there is not that much memory.
-  explicit Workspace(const WorkspaceShape& shape);
+  explicit Workspace(const WorkspaceShape& shape) : pages_(pages_of_thread()), shares_(shape.shares) {
+    const size_t below = Pages::rounded_up(shape.stack_bytes + spare_stack_bytes);
+    pitch_ = below + Pages::rounded_up(shape.share_bytes);
+    const size_t bytes = shares_ * pitch_ + below + shape.body_bytes;
+    if (pages_.size() < bytes) [[unlikely]]
+      pages_ = Pages(std::max(bytes, least_bytes));
+    first_header_ = pages_.data() + below;
+  }
   Workspace(const Workspace&) = delete;
   Workspace& operator=(const Workspace&) = delete;
-  ~Workspace();
+  ~Workspace() {
+    if (pages_.size() > most_kept_bytes) [[unlikely]]
+      pages_ = Pages();
+  }
 
   [[nodiscard]] WorkspaceHeader& body() const { return share(shares_); }
   [[nodiscard]] WorkspaceHeader& share(size_t thread) const {
@@ -57,6 +71,19 @@ class Workspace {
   }
 
  private:
+  // For library functions, and for signal handlers, which run on whatever stack is current.
+  static constexpr size_t spare_stack_bytes = size_t{256} << 10U;
+  static constexpr size_t least_bytes = size_t{1} << 20U;
+  // Fresh pages cost a fault each, so a thread keeps its workspace between runs, unless it is larger than
+  // this.
+  static constexpr size_t most_kept_bytes = size_t{1} << 30U;
+
+  static Pages& pages_of_thread() {
+    thread_local Pages pages;
+    return pages;
+  }
+
+  Pages& pages_;
   std::byte* first_header_;
   size_t pitch_;
   size_t shares_;
