@@ -70,7 +70,7 @@ void native_axpy_beside_the_compiler(benchmark::State& state) {
       parse_kernel(fmt::format("kernel axpy(N = {}) {{ in a: f32; in x: f32[N]; inout y: f32[N]\n"
                                "  for i in 0..N {{ y[i] += a * x[i] }} }}",
                                axpy_cells)),
-      "specialize; split i by 64 into io ii; split ii by 16 into copy lane; vectorize lane; unroll copy");
+      "specialize; split i by 128 into io ii; split ii by 16 into copy lane; vectorize lane; unroll copy");
   const NativeKernel native(kernel, options_of(state));
   Arguments arguments = seeded_arguments(kernel, 1);
   const std::vector<void*> pointers = pointers_to(arguments);
