@@ -37,9 +37,11 @@ size_t edit_distance(std::string_view a, std::string_view b) {
 
 std::string_view line_of(std::string_view text, uint32_t line) {
   if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
-  for (; line > 1; --line) text.remove_prefix(std::min(text.find('\n'), text.size() - 1) + 1);
-  text = text.substr(0, text.find('\n'));
-  return text.ends_with('\r') ? text.substr(0, text.size() - 1) : text;
+  for (; line > 1 && !text.empty(); --line) {
+    text.remove_prefix(std::min(text.find_first_of("\r\n"), text.size() - 1));
+    text.remove_prefix(text.starts_with("\r\n") ? 2 : 1);
+  }
+  return text.substr(0, text.find_first_of("\r\n"));
 }
 
 }  // namespace

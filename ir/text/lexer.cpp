@@ -58,18 +58,15 @@ class Scanner {
 
   void scan_token() {
     const char c = text_[at_];
-    if (c == ' ' || c == '\t' || c == '\f' || c == '\r') {
+    if (c == ' ' || c == '\t' || c == '\f') {
       ++at_;
     } else if (c == '#') {
       at_ = std::min(text_.find_first_of("\r\n", at_), text_.size());
-    } else if (c == '\n') {
-      if (open_brackets_ == 0) {
-        const Location end = here();
-        tokens_.push_back(
-            {Token::Kind::LineEnd, "\n", {end.line, end.column - (char_at(at_ - 1) == '\r' ? 1 : 0)}});
-      }
+    } else if (c == '\n' || c == '\r') {
+      if (open_brackets_ == 0) tokens_.push_back({Token::Kind::LineEnd, "\n", here()});
+      at_ += text_.substr(at_).starts_with("\r\n") ? 2 : 1;
       ++line_;
-      line_start_ = ++at_;
+      line_start_ = at_;
     } else if (c == ';') {
       emit(Token::Kind::LineEnd, at_ + 1);
     } else if (is_digit(c) || (c == '.' && is_digit(char_at(at_ + 1)))) {

@@ -34,6 +34,7 @@ std::string repeated(std::string_view text, size_t count) {
 
 std::vector<std::string> saved_forms(const std::string& text) {
   return {replaced(text, '\n', "\r\n"),
+          replaced(text, '\n', "\r"),
           "\xEF\xBB\xBF" + text,
           replaced(text, ' ', "\t"),
           replaced(text, '\n', " # größe × 2, 行列\n"),
