@@ -11,7 +11,7 @@ namespace {
 
 constexpr size_t loop_alignment = 64;
 // Padding runs once for each entry, so it pays only in loops that run often.
-constexpr float least_aligned_frequency = 64;
+constexpr float least_aligned_frequency = 16;
 // Upper bounds, with a step's fault stub or constant included.
 constexpr size_t bytes_per_step = 96;
 constexpr size_t bytes_per_function = 256;
