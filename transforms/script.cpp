@@ -120,6 +120,17 @@ class ScriptRunner {
     return families.size() == written.stars.size() ? starred_groups(families) : std::vector<Names>();
   }
 
+  // Is the hint a step that would itself be refused, with no hint to follow?
+  [[nodiscard]] bool leads_nowhere(const std::string& hint, const Outline& outline) const {
+    try {
+      Tokens tokens(hint);
+      const Result<Applied> tried = read_step(tokens, steps_).step->apply(outline);
+      return !tried && tried.error().hint.empty();
+    } catch (const Error&) {
+      return false;  // advice in words
+    }
+  }
+
   bool apply(WrittenStep& written) {
     const Outline outline(result_.history.kernel());
     // Each run of a starred step needs names of its own.
@@ -132,6 +143,7 @@ class ScriptRunner {
     const std::string text = written.step->text();
     Result<Applied> applied = written.step->apply(outline);
     if (!applied) {
+      if (leads_nowhere(applied.error().hint, outline)) applied.error().hint.clear();
       result_.message = place + describe(text, applied.error());
       result_.refusal = std::move(applied.error());
     } else if (applied->changed) {

@@ -105,8 +105,10 @@ std::optional<Interval> interval_of(Op op, Type type, Interval a, Interval b) {
     case Op::Min: return Interval{std::min(a.lo, b.lo), std::min(a.hi, b.hi)};
     case Op::Or:
     case Op::Max: return Interval{std::max(a.lo, b.lo), std::max(a.hi, b.hi)};
-    case Op::Abs:
-      return fitting(type, {std::max<Wide>({0, a.lo, -Wide{a.hi}}), a.hi > -Wide{a.lo} ? a.hi : -Wide{a.lo}});
+    case Op::Abs: {
+      const Wide nearest = a.lo > 0 ? Wide{a.lo} : -Wide{std::min<int64_t>(a.hi, 0)};
+      return fitting(type, {nearest, std::max<Wide>(a.hi, -Wide{a.lo})});
+    }
     case Op::Select: return Interval{std::min(a.lo, b.lo), std::max(a.hi, b.hi)};
     case Op::Cast: return fitting(type, {a.lo, a.hi});
     case Op::Not: return Interval{1 - a.hi, 1 - a.lo};

@@ -14,7 +14,7 @@
 
 namespace nestsmith {
 
-inline void PrintTo(const BuiltinKernel& builtin, std::ostream* out) { *out << builtin.name; }
+static void PrintTo(const BuiltinKernel& builtin, std::ostream* out) { *out << builtin.name; }
 
 namespace {
 
