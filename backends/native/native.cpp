@@ -58,7 +58,19 @@ struct NativeKernel::Compiled {
     return reinterpret_cast<native::EntryPoint>(code->data() + offset);
   }
 
-  [[nodiscard]] Fault fault_at(const native::FaultSite& site, const native::FaultDetails& details) const {
+  // These three stay out of line, so that a short run does not pay for their registers.
+  [[noreturn, gnu::noinline]] void refuse(size_t given) const {
+    if (!runnable) throw Error(fmt::format("this processor does not support {}", name_of(isa)));
+    throw Error(
+        fmt::format("{} takes {} arguments, not {}", kernel->name.text(), kernel->arguments.size(), given));
+  }
+
+  [[nodiscard, gnu::noinline]] uint32_t run_with_team(const native::Workspace& memory) const {
+    return native::Team(team, memory).serve(entry_at(0));
+  }
+
+  [[nodiscard, gnu::noinline]] Fault fault_at(const native::FaultSite& site,
+                                              const native::FaultDetails& details) const {
     const native::FaultSite& in_kernel = site.stmt != nullptr ? site : sites[details.calling_site];
     const Moment at{*in_kernel.stmt};
     if (site.kind == Fault::Kind::Budget) return budget_fault(at, budget);
@@ -99,20 +111,16 @@ NativeKernel::NativeKernel(const Kernel& kernel, const NativeOptions& options) {
 
 std::optional<Fault> NativeKernel::run(Pointers arguments) const {
   const Compiled& compiled = *compiled_;
-  if (const size_t wanted = compiled.kernel->arguments.size(); arguments.size() != wanted) {
-    throw Error(
-        fmt::format("{} takes {} arguments, not {}", compiled.kernel->name.text(), wanted, arguments.size()));
-  }
-  if (!compiled.runnable)
-    throw Error(fmt::format("this processor does not support {}", name_of(compiled.isa)));
+  if (arguments.size() != compiled.kernel->arguments.size() || !compiled.runnable) [[unlikely]]
+    compiled.refuse(arguments.size());
   const native::Workspace workspace(compiled.workspace);
   native::WorkspaceHeader& header = workspace.body();
   header.budget = compiled.budget;
   uint64_t* input = header.cells_at(compiled.team.inputs_offset);
   for (void* const argument : arguments) *input++ = reinterpret_cast<uintptr_t>(argument);
-  const native::EntryPoint body = compiled.entry_at(0);
+
   const uint32_t outcome =
-      compiled.team.loops.empty() ? body(&header) : native::Team(compiled.team, workspace).serve(body);
+      compiled.team.loops.empty() ? compiled.entry_at(0)(&header) : compiled.run_with_team(workspace);
   if (outcome == 0) return std::nullopt;
   return compiled.fault_at(compiled.sites[outcome - 1], header.details);
 }

@@ -30,6 +30,7 @@ class Encoder : Assembler {
 
   Image run(std::span<const MachineFunction> functions, std::span<const Allocation> allocations) {
     Image image;
+    choose_saved_registers(allocations);
     for (size_t i = 0; i < functions.size(); ++i) {
       image.starts.push_back(getSize());
       if (functions[i].kind == FunctionKind::Callee) {
@@ -60,11 +61,24 @@ class Encoder : Assembler {
 
   [[nodiscard]] Xbyak::Address in_header(size_t offset) const { return ptr[rbp + offset]; }
 
+  // A short kernel feels each push. A fault leaves from any function, so the entry saves for all of them.
+  void choose_saved_registers(std::span<const Allocation> allocations) {
+    RegSet written = 0;
+    for (const Allocation& allocation : allocations) {
+      for (const AllocatedInst& step : allocation.code) {
+        if (step.def < first_vector_reg) written |= RegSet{1} << step.def;
+      }
+    }
+    saved_ = {rbp};
+    for (const Xbyak::Reg64& reg : {rbx, r12, r13, r14, r15}) {
+      if (((written >> reg.getIdx()) & 1U) != 0) saved_.push_back(reg);
+    }
+  }
+
   // These two give the bytes of stack that the function takes.
   size_t emit_entry(const MachineFunction& function, const Allocation& allocation) {
     entry_frame_bytes_ = aligned(allocation.frame_bytes, 64);
-    const std::array saved = {rbp, rbx, r12, r13, r14, r15};
-    for (const Xbyak::Reg64& reg : saved) push(reg);
+    for (const Xbyak::Reg64& reg : saved_) push(reg);
     mov(rbp, rdi);
     mov(in_header(offsetof(WorkspaceHeader, caller_stack)), rsp);
     lea(rsp, ptr[rbp - entry_frame_bytes_]);
@@ -72,7 +86,7 @@ class Encoder : Assembler {
     xor_(eax, eax);
     exit_ = getSize();
     mov(rsp, in_header(offsetof(WorkspaceHeader, caller_stack)));
-    for (size_t i = saved.size(); i-- > 0;) pop(saved[i]);
+    for (size_t i = saved_.size(); i-- > 0;) pop(saved_[i]);
     vzeroupper();
     ret();
     return entry_frame_bytes_;
@@ -88,12 +102,12 @@ class Encoder : Assembler {
     return frame + 8;
   }
 
-  // On the caller's stack, whose bounds the pool relies on. Six saved registers left it out of alignment.
+  // On the caller's stack, whose bounds the pool relies on.
   void emit_launch(uint32_t loop) {
     mov(rdi, rbp);
     mov(esi, loop);
     mov(rsp, in_header(offsetof(WorkspaceHeader, caller_stack)));
-    sub(rsp, 8);
+    if (saved_.size() % 2 == 0) sub(rsp, 8);  // to align it
     vzeroupper();
     call(in_header(offsetof(WorkspaceHeader, launch)));
     lea(rsp, ptr[rbp - entry_frame_bytes_]);
@@ -173,8 +187,9 @@ class Encoder : Assembler {
   }
 
   const RegisterFile& file_;
-  size_t entry_frame_bytes_ = 0;  // of the current one
-  size_t exit_ = 0;               // of any entry point, as they all leave alike
+  std::vector<Xbyak::Reg64> saved_;  // by every entry point
+  size_t entry_frame_bytes_ = 0;     // of the current one
+  size_t exit_ = 0;                  // of any entry point, as they all leave alike
   std::vector<size_t> block_starts_;
   std::vector<Link> jumps_;
   std::vector<Link> calls_;
