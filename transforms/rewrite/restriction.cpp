@@ -47,15 +47,62 @@ Span iterations_reaching(const Access& write, const Box& box, Name var, const Sc
   return range;
 }
 
+bool declares(const Block& block, const std::function<bool(Name)>& is_wanted) {
+  bool found = false;
+  for_each_stmt(block, [&](const Stmt& stmt) {
+    found = found || ((is_declaration(stmt) || stmt.as<Loop>() != nullptr) && is_wanted(name_of(stmt)));
+  });
+  return found;
+}
+
 // Can an iteration pass something on to the next, other than through the buffer?
-bool carries_state(const Loop& loop, Name buffer, const Scope& scope) {
-  return std::ranges::any_of(written_buffers(loop.body),
-                             [&](Name name) { return name != buffer && scope.buffer(name) != nullptr; });
+bool carries_state(const Loop& loop, Name buffer) {
+  return std::ranges::any_of(written_buffers(loop.body), [&](Name written) {
+    return written != buffer && !declares(loop.body, [&](Name name) { return name == written; });
+  });
+}
+
+// The cells of the buffer that a statement's own expressions read, and then the one that it writes.
+std::vector<const Exprs*> cells_of(const Stmt& stmt, Name buffer) {
+  std::vector<const Exprs*> cells;
+  for_each_expr(stmt, [&](const Expr& expr) {
+    for_each_node(expr, [&](const Expr& node) {
+      if (const auto* read = node.as<Load>(); read != nullptr && read->buffer == buffer)
+        cells.push_back(&read->indices);
+    });
+  });
+  if (const auto* store = stmt.as<Store>(); store != nullptr && store->buffer == buffer)
+    cells.push_back(&store->indices);
+  return cells;
+}
+
+// A cell that the block reads outside its inner loops, and not in a store to the buffer; or null. Guards on
+// the stores would not stop that read, so the whole block needs one.
+const Exprs* side_read(const Block& block, Name buffer) {
+  for (const Stmt& stmt : block) {
+    if (stmt.as<Store>() != nullptr && stmt.as<Store>()->buffer == buffer) continue;
+    if (const std::vector<const Exprs*> cells = cells_of(stmt, buffer); !cells.empty()) return cells.front();
+    const auto* branch = stmt.as<If>();
+    if (branch == nullptr) continue;
+    for (const Block* arm : {&branch->then_body, &branch->else_body}) {
+      if (const Exprs* cell = side_read(*arm, buffer)) return cell;
+    }
+  }
+  return nullptr;
+}
+
+// Opens each dimension in which the statement touches a cell beside this one.
+void open_where_it_strays(Box& box, const Stmt& stmt, Name buffer, const Exprs& own) {
+  for (const Exprs* cell : cells_of(stmt, buffer)) {
+    for (size_t dim = 0; dim < box.size(); ++dim) {
+      if ((*cell)[dim] != own[dim] || !own[dim]->pure()) box[dim] = {};
+    }
+  }
 }
 
 Stmt narrowed(const Stmt& stmt, Name buffer, const Box& box, const Scope& scope) {
   const Loop& loop = *stmt.as<Loop>();
-  if (carries_state(loop, buffer, scope)) return stmt;
+  if (carries_state(loop, buffer)) return stmt;
   const Scope body = scope.inside(loop);
   std::optional<Span> all;
   for (const Access& write : accesses_to({&buffer, 1}, loop.body, body)) {
@@ -80,21 +127,19 @@ Expr lies_in_box(const Exprs& cell, const Box& box, const Scope& scope) {
 }  // namespace
 
 Box separable_part(Box box, const Block& producers, Name buffer) {
+  if (side_read(producers, buffer) != nullptr) return Box(box.size());
   for_each_stmt(producers, [&](const Stmt& stmt) {
-    const auto* store = stmt.as<Store>();
-    const bool produces = store != nullptr && store->buffer == buffer;
-    const auto compare = [&](const Exprs& cell) {
-      for (size_t dim = 0; dim < box.size(); ++dim) {
-        if (!produces || cell[dim] != store->indices[dim] || !cell[dim]->pure()) box[dim] = {};
-      }
-    };
-    if (produces) compare(store->indices);
-    for_each_expr(stmt, [&](const Expr& expr) {
-      for_each_node(expr, [&](const Expr& node) {
-        if (const auto* read = node.as<Load>(); read != nullptr && read->buffer == buffer)
-          compare(read->indices);
-      });
-    });
+    if (const auto* store = stmt.as<Store>(); store != nullptr && store->buffer == buffer)
+      open_where_it_strays(box, stmt, buffer, store->indices);
+    const auto* loop = stmt.as<Loop>();
+    const Exprs* cell = loop != nullptr ? side_read(loop->body, buffer) : nullptr;
+    if (cell == nullptr) return;
+    for_each_stmt(loop->body, [&](const Stmt& inner) { open_where_it_strays(box, inner, buffer, *cell); });
+    for (size_t dim = 0; dim < box.size(); ++dim) {
+      const bool known_on_entry =
+          !declares(loop->body, [&](Name name) { return mentions((*cell)[dim], name); });
+      if (!known_on_entry || carries_state(*loop, buffer)) box[dim] = {};
+    }
   });
   return box;
 }
@@ -102,14 +147,20 @@ Box separable_part(Box box, const Block& producers, Name buffer) {
 Block restricted(const Block& producers, Name buffer, const Box& box, Scope scope) {
   Block result;
   for (const Stmt& stmt : producers) {
-    if (!stores_to({&stmt, 1}, buffer)) {
+    if (!mentions(stmt, buffer) || is_declaration(stmt)) {
       result.push_back(stmt);
     } else if (const auto* store = stmt.as<Store>()) {
-      append(result, guarded(lies_in_box(store->indices, box, scope), {stmt}));
+      append(
+          result,
+          guarded(store->buffer == buffer ? lies_in_box(store->indices, box, scope) : boolean(true), {stmt}));
     } else {
       const Stmt header = stmt.as<Loop>() != nullptr ? narrowed(stmt, buffer, box, scope) : stmt;
       result.push_back(map_parts(header, {}, [&](const Block& inner) {
-        return restricted(inner, buffer, box, scope.inside(header, inner));
+        const Scope inside = scope.inside(header, inner);
+        const Exprs* cell = stmt.as<Loop>() != nullptr ? side_read(inner, buffer) : nullptr;
+        if (cell == nullptr) return restricted(inner, buffer, box, inside);
+        const Expr needed = lies_in_box(*cell, box, inside);
+        return guarded(needed, restricted(inner, buffer, box, inside.given(needed)));
       }));
     }
     scope = scope.after(stmt);
