@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 #include <nestsmith/ir/error.h>
+#include <nestsmith/transforms/step_list.h>
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
@@ -22,6 +23,12 @@ constexpr const char* closing_help =
     "  nestsmith show matmul -e 'split i by 4'\n"
     "  nestsmith run --help\n\n"
     "Exit codes: 0 fine, 1 a finding or kernels that differ, 2 bad input or usage, 3 a refused step.";
+
+std::string steps_help() {
+  std::string text = "Steps, for -e and --steps ('list steps' says what each does):\n";
+  for (const StepKind& kind : StepList::builtin().kinds()) text += "  " + kind.usage() + '\n';
+  return text + '\n';
+}
 
 void add_option(CLI::App& app, const Option& option) {
   const bool positional = !option.names.starts_with('-');
@@ -80,7 +87,7 @@ std::string describe_extra(const CLI::App& app) {
 Exit dispatch(const Commands& commands, std::span<const char* const> arguments) {
   CLI::App program(description, "nestsmith");
   program.set_version_flag("--version", "nestsmith " NESTSMITH_VERSION, "Print the version and exit");
-  program.footer(closing_help);
+  program.footer([] { return steps_help() + closing_help; });
   program.require_subcommand(0, 1);
   program.get_formatter()->label("SUBCOMMAND", "COMMAND");
   bool json = false;

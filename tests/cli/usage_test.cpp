@@ -1,6 +1,7 @@
 // What all commands share: help, usage errors, and a standard output that fails.
 
 #include <fmt/core.h>
+#include <nestsmith/transforms/step_list.h>
 
 #include "shell.h"
 
@@ -26,6 +27,12 @@ TEST_F(Usage, EveryCommandHasJsonAndAnExample) {
     EXPECT_THAT(help, HasSubstr("--json"));
     EXPECT_THAT(section_of(help, "Examples:\n"), testing::Contains(HasSubstr(command)));
   }
+}
+
+TEST_F(Usage, HelpHasEveryStepOfTheList) {
+  std::vector<std::string> usages;
+  for (const StepKind& kind : StepList::builtin().kinds()) usages.push_back(kind.usage());
+  EXPECT_EQ(section_of(output_of("nestsmith --help"), "what each does):\n"), usages);
 }
 
 TEST_F(Usage, PrintsTheVersion) {
