@@ -102,7 +102,15 @@ Printed FingerprintDomain::update(Op op, Type cell_type, Value a, const Value& b
       is_float(type) ? floats_ != Floats::Exact : op != Op::Div && decisions_ == nullptr;
   if (!is_reduction) return apply(op, type, a, b, b);
   const Scalar number = evaluate(op, type, a.number, b.number);
-  if (is_float(type)) return {float_operation(op, type, a.print, b.print, 0), number, true};
+  if (is_float(type)) {
+    // A partial result that nothing updated must leave a constant constant, as the empty loop did.
+    const auto is_identity = [&](const Value& operand) {
+      const uint64_t anything = unspecified().print;
+      return float_operation(op, type, anything, operand.print, 0) == anything;
+    };
+    if (!a.varies && !b.varies && is_identity(is_extreme(op) ? a : b)) return known(type, number);
+    return {float_operation(op, type, a.print, b.print, 0), number, true};
+  }
   // The bits that the cell keeps do not depend on those that it dropped earlier.
   if (a.truncated_to == cell_type && !is_extreme(op)) {
     a.print = field_.unshuffle(kind_of(Atom::Truncation, cell_type), a.print);

@@ -98,6 +98,14 @@ TEST(Fingerprints, ReorderOnlyReductions) {
   EXPECT_TRUE(same("x = a + b + f32(0.1) * 3.0", "x = 0.3 + b + a", Floats::ReorderedAndFolded));
 }
 
+TEST(Fingerprints, LeaveAConstantAsItIsAfterAnIdentity) {
+  for (const std::string update : {"+= -0.0", "*= 1.0", "min= inf", "max= -inf"}) {
+    EXPECT_TRUE(same("x = 1.5; x = exp(x)", "x = 1.5; x " + update + "; x = exp(x)", Floats::Reordered))
+        << update;
+  }
+  EXPECT_FALSE(same("x = 1.5; x = exp(x)", "x = 1.5; x min= 1.0; x = exp(x)", Floats::Reordered));
+}
+
 TEST(Fingerprints, TruncateNarrowStores) {
   EXPECT_FALSE(same("tmp t: u8; t = m; y = t", "y = m"));
   EXPECT_FALSE(same("tmp t: i8; t = U[0]; y = t", "y = U[0]"));
