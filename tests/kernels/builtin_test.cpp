@@ -14,6 +14,7 @@
 
 namespace nestsmith {
 
+// NOLINTNEXTLINE(misc-use-anonymous-namespace): GoogleTest finds it by argument-dependent lookup
 static void PrintTo(const BuiltinKernel& builtin, std::ostream* out) { *out << builtin.name; }
 
 namespace {
