@@ -121,12 +121,4 @@ Access within_bounds(Access access) {
   return access;
 }
 
-Exprs guards_between(const Scope& outer, const Scope& inner) {
-  Exprs guards;
-  for_each_control_between(inner.frame().nearest_control(), outer.frame().depth, [&](const Frame& frame) {
-    if (frame.kind == Frame::Kind::Guard) guards.push_back(frame.holds ? frame.first : negation(frame.first));
-  });
-  return guards;
-}
-
 }  // namespace nestsmith

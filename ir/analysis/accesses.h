@@ -53,7 +53,4 @@ bool may_follow(const Access& first, const Access& second);
 // The access, knowing that each subscript that comes from data is in bounds, or the kernel would be in error.
 Access within_bounds(Access access);
 
-// The conditions that hold there, and that lie inside `outer`.
-Exprs guards_between(const Scope& outer, const Scope& inner);
-
 }  // namespace nestsmith
