@@ -1,2 +1,2 @@
 nestsmith_library(env)
-target_link_libraries(nestsmith_env PUBLIC nestsmith::backends)
+target_link_libraries(nestsmith_env PUBLIC nestsmith::fuzz)

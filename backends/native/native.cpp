@@ -1,5 +1,5 @@
 #include <fmt/core.h>
-#include <nestsmith/backends/native/lower/program.h>
+#include <nestsmith/backends/native/compile.h>
 #include <nestsmith/backends/native/mir/passes.h>
 #include <nestsmith/backends/native/native.h>
 #include <nestsmith/backends/native/regalloc/allocator.h>
@@ -42,6 +42,15 @@ int64_t failed_subscript(const native::FaultSite& site, const native::FaultDetai
 
 }  // namespace
 
+native::AllocatedProgram native::lower_and_allocate(const Kernel& kernel, const NativeOptions& options) {
+  check_thread_count(options.threads);
+  const Isa isa = options.isa ? *options.isa : default_isa();
+  AllocatedProgram result{isa, lower(kernel, {isa, options.budget.has_value(), options.threads > 1})};
+  for (MachineFunction& function : result.program.functions)
+    result.allocations.push_back(optimize_and_allocate(function, kernel, isa, options));
+  return result;
+}
+
 struct NativeKernel::Compiled {
   Kernel kernel;  // what the sites point into
   Isa isa;
@@ -81,16 +90,11 @@ struct NativeKernel::Compiled {
 };
 
 NativeKernel::NativeKernel(const Kernel& kernel, const NativeOptions& options) {
-  check_thread_count(options.threads);
-  const Isa isa = options.isa ? *options.isa : default_isa();
-  native::Program program = native::lower(kernel, {isa, options.budget.has_value(), options.threads > 1});
+  auto [isa, program, allocations] = native::lower_and_allocate(kernel, options);
   const auto compiled =
       std::make_shared<Compiled>(kernel, isa, std::max<int64_t>(options.budget.value_or(0), 0));
-  std::vector<native::Allocation> allocations;
-  for (native::MachineFunction& function : program.functions) {
-    allocations.push_back(optimize_and_allocate(function, kernel, isa, options));
-    compiled->spill_score += native::spill_score(function, allocations.back());
-  }
+  for (size_t i = 0; i < allocations.size(); ++i)
+    compiled->spill_score += native::spill_score(program.functions[i], allocations[i]);
   const native::Image image = encode(program.functions, allocations, isa);
   compiled->code.emplace(image.bytes);
   compiled->code_bytes = image.code_bytes;
