@@ -31,16 +31,19 @@ struct Function {
 
 // The back end's optional stages, which `without` switches off.
 enum class Stage : uint8_t {
-  StrengthReduction,      // addresses live in induction registers
-  ValueNumbering,         // straight-line code shares equal values and loads
+  CallInlining,           // calls that reach no recursion are replaced by the function's body
+  DeadValueRemoval,       // a let that nothing reads is not computed
+  StrengthReduction,      // addresses live in induction registers, and constant divisors multiply
+  ValueNumbering,         // equal values and loads are shared
+  InvariantHoisting,      // values and loads leave the loops in which they do not change
   TmpPromotion,           // small temporaries with constant subscripts live in registers
   InstructionScheduling,  // straight-line code is reordered
   RegisterAllocation,     // values stay in registers from one statement to the next
 };
 
-inline constexpr std::array<std::string_view, 5> stage_names = {"strength_reduction", "value_numbering",
-                                                                "tmp_promotion", "instruction_scheduling",
-                                                                "register_allocation"};
+inline constexpr std::array<std::string_view, 8> stage_names = {
+    "call_inlining",      "dead_value_removal", "strength_reduction",     "value_numbering",
+    "invariant_hoisting", "tmp_promotion",      "instruction_scheduling", "register_allocation"};
 
 struct KernelData {
   Name name;

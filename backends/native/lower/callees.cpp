@@ -10,7 +10,7 @@ constexpr int64_t too_large = largest_inlined + 1;
 
 }  // namespace
 
-Callees::Callees(const Kernel& kernel) : room_(limits::kernel_nodes) {
+Callees::Callees(const Kernel& kernel) : room_(kernel->runs(Stage::CallInlining) ? limits::kernel_nodes : 0) {
   for (const Function& function : kernel->functions) entries_[function.name].function = &function;
 }
 

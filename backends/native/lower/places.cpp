@@ -87,7 +87,7 @@ Reg Lowering::pointer_to(const Storage& storage) {
 Address Lowering::address_of(const Place& place, int64_t cells_further) {
   const Storage& storage = *place.storage;
   const bool reduces_strength = kernel_->runs(Stage::StrengthReduction);
-  const bool sharing = builder_.set_sharing(reduces_strength);
+  const Reuse usual = builder_.set_reuse({reduces_strength, reduces_strength});
   const int64_t size = bytes_of(place.element());
   Address address{.buffer = storage.id, .safety = place.safety};
   if (storage.borrowed) address.base = pointer_to(storage);
@@ -115,7 +115,7 @@ Address Lowering::address_of(const Place& place, int64_t cells_further) {
       address.index = selector_.by_constant(Op::Mul, {Type::I64}, reg, factor);
     }
   }
-  builder_.set_sharing(sharing);
+  builder_.set_reuse(usual);
   return address;
 }
 

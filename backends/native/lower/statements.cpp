@@ -44,8 +44,8 @@ Lowering::Lowering(Shared& shared, FunctionKind kind)
     : shared_(shared),
       kind_(kind),
       kernel_(shared.kernel),
-      builder_(kernel_->runs(Stage::ValueNumbering)),
-      selector_(builder_, shared.options.isa),
+      builder_({kernel_->runs(Stage::ValueNumbering), kernel_->runs(Stage::InvariantHoisting)}),
+      selector_(builder_, shared.options.isa, kernel_->runs(Stage::StrengthReduction)),
       values_(builder_, selector_),
       scope_(kernel_, Sizes::Current),
       workspace_top_(shared.program.inputs_offset) {
@@ -124,10 +124,16 @@ void Lowering::lower_block(const Block& block, Scope scope) {
 
 void Lowering::lower_let(const Let& let) {
   Value value = lower(let.value);
-  // Without sharing, a sum that was left for its users to compute would be computed by each.
-  if (value.form == Form::Affine && value.term_count > 0 && !kernel_->runs(Stage::ValueNumbering)) {
+  // Unless it is shared and hoisted, a sum that was left for its users to compute would be computed by each.
+  const bool may_wait = kernel_->runs(Stage::ValueNumbering) && kernel_->runs(Stage::InvariantHoisting);
+  if (value.form == Form::Affine && value.term_count > 0 && !may_wait) {
     const Value computed = Value::scalar(Type::I64, values_.in_register(value));
     value = values_.add_scaled({.stride = value.stride}, computed, 1);
+  }
+  if (!kernel_->runs(Stage::DeadValueRemoval)) {
+    builder_.keep(value.lo);
+    builder_.keep(value.hi);
+    for (const ScaledReg& term : values_.terms_of(value)) builder_.keep(term.reg);
   }
   names_[let.name].value = value;
 }
@@ -227,11 +233,11 @@ void Lowering::counted_loop(const Loop& loop, const Value& lo, const Value& hi, 
     body(values_.add_scaled({}, Value::scalar(Type::I64, counted.counter), 1));
   }
   counted.inductions.push_back({1, counted.counter});
-  const bool sharing = builder_.set_sharing(false);
+  const Reuse usual = builder_.set_reuse({});
   for (const auto [factor, reg] : counted.inductions) {
     builder_.assign(reg, selector_.by_constant(Op::Add, {Type::I64}, reg, wrapping_product(factor, step)));
   }
-  builder_.set_sharing(sharing);
+  builder_.set_reuse(usual);
   builder_.close_loop(selector_.test(Kind::Branch, Cond::Lt, Type::I64, counted.counter, end));
 }
 

@@ -32,7 +32,7 @@ uint32_t hash_of(const Meaning& meaning) {
 
 }  // namespace
 
-Builder::Builder(bool sharing) : sharing_(sharing), known_(usual_instructions) {
+Builder::Builder(Reuse reuse) : reuse_(reuse), known_(usual_instructions) {
   function_.code.reserve(usual_instructions);
   function_.regs.reserve(usual_instructions);
   function_.blocks.reserve(usual_instructions / 8);
@@ -87,11 +87,12 @@ void Builder::grow_known() {
   }
 }
 
-Reg Builder::share(const Inst& inst, uint32_t min_depth) {
+Reg Builder::reused(const Inst& inst, uint32_t min_depth, Reuse reuse) {
+  uint32_t at_depth = reuse.hoists ? min_depth : depth();
+  for (const Reg use : inst.uses) at_depth = std::max(at_depth, depth_of(use));
+  if (!reuse.shares) return define(inst, at_depth);
   Known& known = find(inst);
   if (at_hand(known)) return known.value;
-  uint32_t at_depth = min_depth;
-  for (const Reg use : inst.uses) at_depth = std::max(at_depth, depth_of(use));
   known.value = define(inst, at_depth);
   known.inst = origins_[known.value].inst;
   known.region = at_depth < depth() ? open_loops_[at_depth].outer_region : region_;
@@ -99,11 +100,11 @@ Reg Builder::share(const Inst& inst, uint32_t min_depth) {
 }
 
 Reg Builder::value(Inst inst) {
-  if (!sharing_ && inst.kind != Kind::Constant) return define(inst, depth());
-  if (inst.traits.commutes && inst.uses[1] != no_reg && inst.uses[1] < inst.uses[0]) {
+  if (inst.kind == Kind::Constant) return reused(inst, 0, {true, true});
+  if (reuse_.shares && inst.traits.commutes && inst.uses[1] != no_reg && inst.uses[1] < inst.uses[0]) {
     std::swap(inst.uses[0], inst.uses[1]);
   }
-  return share(inst, 0);
+  return reused(inst, 0, reuse_);
 }
 
 void Builder::set_address(Inst& inst, const Address& address) const {
@@ -126,8 +127,8 @@ void Builder::set_address(Inst& inst, const Address& address) const {
 Reg Builder::load(Inst inst, const Address& address) {
   inst.kind = Kind::Load;
   set_address(inst, address);
-  if (!sharing_ || address.buffer == volatile_buffer) return define(inst, depth());
-  return share(inst, std::max<uint32_t>(inst.safe_depth, buffers_[address.buffer].store_depth));
+  if (address.buffer == volatile_buffer) return define(inst, depth());
+  return reused(inst, std::max<uint32_t>(inst.safe_depth, buffers_[address.buffer].store_depth), reuse_);
 }
 
 void Builder::store(Inst inst, const Address& address) {
@@ -135,7 +136,7 @@ void Builder::store(Inst inst, const Address& address) {
   inst.kind = Kind::Store;
   set_address(inst, address);
   effect(inst);
-  if (!sharing_ || address.buffer == volatile_buffer || !inst.traits.moves_cell) return;
+  if (!reuse_.shares || address.buffer == volatile_buffer || !inst.traits.moves_cell) return;
 
   // A load of this cell would give what was stored. That load is kept only as a key.
   inst.kind = Kind::Load;
@@ -145,7 +146,7 @@ void Builder::store(Inst inst, const Address& address) {
 }
 
 void Builder::check(const Inst& inst) {
-  if (!sharing_) {
+  if (!reuse_.shares) {
     effect(inst);
   } else if (Known& known = find(inst); !at_hand(known)) {
     known = {append(inst, depth()), no_reg, region_, known.hash};
@@ -254,6 +255,7 @@ void Builder::close_loop(const Inst& repeat) {
 MachineFunction Builder::finish(FunctionKind kind) && {
   function_.kind = kind;
   std::vector<uint8_t> used(function_.regs.size());
+  for (const Reg value : kept_) used[value] = 1;
   for (size_t index = function_.code.size(); index-- > 0;) {
     Inst& inst = function_.code[index];
     const bool is_value = inst.def != no_reg ? origins_[inst.def].inst != 0 : inst.kind == Kind::Load;

@@ -1,6 +1,5 @@
 #pragma once
-// Builds a machine function. While sharing is on, it reuses an equal value that is still at hand, and puts
-// a new one in the outermost loop that has its operands.
+// Builds a machine function.
 
 #include <nestsmith/backends/native/mir/mir.h>
 
@@ -20,12 +19,17 @@ struct Address {
   Safety safety = Safety::AfterCheck;
 };
 
+struct Reuse {
+  bool shares = false;  // an equal value that is still at hand serves again
+  bool hoists = false;  // a new value goes in the outermost loop that has its operands
+};
+
 class Builder {
  public:
-  explicit Builder(bool sharing);
+  explicit Builder(Reuse reuse);
 
-  // Gives the previous setting. Constants are always shared.
-  bool set_sharing(bool sharing) { return std::exchange(sharing_, sharing); }
+  // Gives the previous setting. Constants are always shared and hoisted.
+  Reuse set_reuse(Reuse reuse) { return std::exchange(reuse_, reuse); }
   void next_statement() { ++statement_; }
 
   // A Constant or Pure instruction.
@@ -34,6 +38,8 @@ class Builder {
   void store(Inst inst, const Address& address);
   void check(const Inst& inst);
   void effect(const Inst& inst) { append(inst, depth()); }
+  // The value is computed even if nothing uses it.
+  void keep(Reg value) { kept_.push_back(value); }
   // The index of a table with these lanes.
   int64_t table(const LaneTable& lanes);
 
@@ -101,7 +107,7 @@ class Builder {
   uint32_t append(const Inst& inst, uint32_t at_depth);
   Reg new_reg(RegType type, uint32_t inst, uint32_t at_depth);
   Reg define(const Inst& inst, uint32_t at_depth);
-  Reg share(const Inst& inst, uint32_t min_depth);
+  Reg reused(const Inst& inst, uint32_t min_depth, Reuse reuse);
   Known& find(const Inst& inst);
   [[nodiscard]] bool at_hand(const Known& known) const {
     return known.inst != 0 && region_open_[known.region];
@@ -113,7 +119,7 @@ class Builder {
   void close_region(uint32_t outer);
 
   MachineFunction function_;
-  bool sharing_;
+  Reuse reuse_;
   uint16_t statement_ = 0;
   uint32_t region_ = 0;
   std::vector<bool> region_open_{true};
@@ -122,6 +128,7 @@ class Builder {
   size_t known_count_ = 0;
   std::vector<BufferState> buffers_{BufferState{}};
   std::vector<uint32_t> stored_;  // the buffers that each open loop stores to
+  std::vector<Reg> kept_;
   std::vector<OpenLoop> open_loops_;
   std::vector<OpenIf> open_ifs_;
 };

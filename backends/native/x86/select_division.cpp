@@ -8,7 +8,9 @@ Reg Selector::divide(Op op, Shape shape, Reg a, Reg b, bool non_negative) {
   const auto finish = [&](Reg quotient) {
     return op == Op::Div ? quotient : apply(Op::Sub, shape, a, apply(Op::Mul, shape, quotient, b));
   };
-  const std::optional<int64_t> divisor = constant_in(b);
+  const bool has_instruction = !shape.vector || shape.type == Type::I32;
+  const std::optional<int64_t> divisor =
+      reduces_division_ || !has_instruction ? constant_in(b) : std::nullopt;
   if (!divisor && !shape.vector) return divide_scalars(op, shape, a, b);
   if (!divisor) {
     const Reg result = finish(quotient_of_lanes(a, b));

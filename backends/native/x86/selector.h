@@ -29,7 +29,8 @@ struct LaneSet {
 
 class Selector {
  public:
-  Selector(Builder& builder, Isa isa) : builder_(builder), isa_(isa), wide_(isa == Isa::Avx512) {}
+  Selector(Builder& builder, Isa isa, bool reduces_division)
+      : builder_(builder), isa_(isa), wide_(isa == Isa::Avx512), reduces_division_(reduces_division) {}
 
   [[nodiscard]] int vector_bytes() const { return vector_bytes_of(isa_); }
   // Narrow types count as i32.
@@ -135,7 +136,8 @@ class Selector {
 
   Builder& builder_;
   Isa isa_;
-  bool wide_;  // AVX-512
+  bool wide_;              // AVX-512
+  bool reduces_division_;  // by a constant, to shifts and multiplications
 };
 
 }  // namespace nestsmith::native
