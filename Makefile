@@ -3,6 +3,7 @@
 # Debian 12 packages. Each target first installs those that it needs and that are missing.
 PACKAGES := g++ cmake ninja-build pkgconf ccache mold \
   libfmt-dev libexpected-dev nlohmann-json3-dev libisl-dev libsleef-dev libxbyak-dev libzydis-dev \
+  libcpuinfo-dev libcsv-dev libmd-dev liburiparser-dev \
   libtbb-dev libcli11-dev libmimalloc-dev libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev
 
 sources = $(sort $(shell find * -path build -prune -o -path findings -prune -o -name '$1' -print))

@@ -13,11 +13,6 @@ constexpr auto kernel_files = std::to_array<BuiltinKernel>({
 #include "kernel_files.inc"
 });
 
-std::string_view rest_of_line(std::string_view text, std::string_view opening) {
-  const size_t start = text.find(opening) + opening.size();
-  return text.substr(start, text.find('\n', start) - start);
-}
-
 std::string suggest_kernel(std::string_view word) {
   std::array<std::string_view, kernel_files.size()> names;
   std::ranges::transform(kernel_files, names.begin(), &BuiltinKernel::name);
@@ -26,14 +21,23 @@ std::string suggest_kernel(std::string_view word) {
 
 }  // namespace
 
-std::string_view BuiltinKernel::summary() const { return rest_of_line(text, "# "); }
+std::string_view BuiltinKernel::summary() const { return lines_after("# ").at(0); }
+
+std::vector<std::string_view> BuiltinKernel::lines_after(std::string_view opening) const {
+  std::vector<std::string_view> found;
+  for (size_t at = text.find(opening); at != std::string_view::npos; at = text.find(opening, at)) {
+    at += opening.size();
+    found.push_back(text.substr(at, text.find('\n', at) - at));
+  }
+  return found;
+}
 
 Source BuiltinKernel::source() const { return {std::string(name), std::string(text)}; }
 
 Kernel BuiltinKernel::kernel() const { return parse_kernel(source()); }
 
 std::vector<Size> BuiltinKernel::real_sizes() const {
-  std::istringstream line{std::string(rest_of_line(text, "# real sizes: "))};
+  std::istringstream line{std::string(lines_after("# real sizes: ").at(0))};
   std::vector<Size> sizes;
   std::string size;
   char equals = 0;

@@ -11,6 +11,8 @@ struct BuiltinKernel {
   std::string_view text;
 
   [[nodiscard]] std::string_view summary() const;
+  // What follows `opening` on each line that has it.
+  [[nodiscard]] std::vector<std::string_view> lines_after(std::string_view opening) const;
   [[nodiscard]] Source source() const;
   // At the defaults in the file, which are small and awkward, for fuzzing. Each call parses the text.
   [[nodiscard]] Kernel kernel() const;
