@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <nestsmith/transforms/passes/pass_steps.h>
 #include <nestsmith/transforms/step_list.h>
 #include <nestsmith/transforms/steps/steps.h>
 
@@ -10,6 +11,7 @@ const StepList& StepList::builtin() {
   static const StepList list = [] {
     StepList steps;
     for (const auto kind : builtin_steps) steps.add(kind());
+    for (const auto kind : pass_steps) steps.add(kind());
     return steps;
   }();
   return list;

@@ -29,7 +29,7 @@ int widest_bytes(const Expr& expr) {
 
 // Those that may go to partial results.
 std::vector<Reduction> float_reductions(const Outline& outline, const Site& loop) {
-  if (!outline.kernel()->relaxed) return {};
+  if (!outline.kernel()->relaxed || loop.loop().marks.independent) return {};
   std::vector<Reduction> reductions = reductions_into_one_cell(outline, loop);
   std::erase_if(reductions, [](const Reduction& reduction) { return !is_float(reduction.type); });
   return reductions;

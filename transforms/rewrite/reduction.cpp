@@ -10,18 +10,6 @@
 namespace nestsmith {
 namespace {
 
-Expr identity_of(Op op, Type type) {
-  constexpr double infinity = std::numeric_limits<double>::infinity();
-  // A cast to an integer saturates, which makes the infinities its extremes.
-  switch (op) {
-    case Op::Mul: return real(1, type);
-    case Op::BitAnd: return integer(-1, type);
-    case Op::Min: return real(infinity, type);
-    case Op::Max: return real(-infinity, type);
-    default: return real(-0.0, type);
-  }
-}
-
 // A condition, just before the loop, under which the cells exist and have values; null if there is none to
 // give.
 Expr reaching_condition(const Outline& outline, const Site& loop, const Site& store,
@@ -69,6 +57,20 @@ void find_cells(Reduction& reduction, const Outline& outline, const Site& root, 
 Name label_for(Name partial, std::string_view suffix) { return Name(partial.str().append(suffix)); }
 
 }  // namespace
+
+Expr identity_of(Op op, Type type) {
+  constexpr double infinity = std::numeric_limits<double>::infinity();
+  // A cast to an integer saturates, which makes the infinities its extremes.
+  switch (op) {
+    case Op::Sub: return real(0, type);
+    case Op::Mul:
+    case Op::Div: return real(1, type);
+    case Op::BitAnd: return integer(-1, type);
+    case Op::Min: return real(infinity, type);
+    case Op::Max: return real(-infinity, type);
+    default: return real(-0.0, type);
+  }
+}
 
 Exprs Reduction::varying_subscripts() const {
   Exprs subscripts;

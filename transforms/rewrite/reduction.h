@@ -5,6 +5,9 @@
 
 namespace nestsmith {
 
+// The value with which a compound store leaves its cell as it was.
+Expr identity_of(Op op, Type type);
+
 // Stores with one operator and the same subscripts.
 struct Reduction {
   Name buffer;

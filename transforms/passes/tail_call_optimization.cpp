@@ -1,0 +1,23 @@
+// Marks `iterative` each function whose calls to itself, or some of them, the back end can turn into a loop.
+
+#include <nestsmith/ir/analysis/tail_calls.h>
+#include <nestsmith/transforms/passes/pass_steps.h>
+
+namespace nestsmith {
+namespace {
+
+struct TailCallOptimization : WholeKernel {
+  static constexpr StepInfo info{"tail_call_optimization", "Makes tail recursion run as a loop.", 4};
+
+  static Kernel apply(const Outline& outline, std::monostate) {
+    KernelData data = *outline.kernel();
+    for (Function& function : data.functions) function.iterative |= TailCalls(function).any();
+    return Kernel(std::move(data));
+  }
+};
+
+}  // namespace
+
+StepKind tail_call_optimization_step() { return define<TailCallOptimization>(); }
+
+}  // namespace nestsmith
