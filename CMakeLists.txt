@@ -3,6 +3,7 @@ project(nestsmith VERSION 0.1.0 LANGUAGES C CXX)
 
 option(NESTSMITH_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(NESTSMITH_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(NESTSMITH_PYTHON "Build the Python module, for an interpreter that has nanobind" OFF)
 option(NESTSMITH_SANITIZE "Build with ASan and UBSan" OFF)
 
 include(cmake/library.cmake)
@@ -23,6 +24,9 @@ add_subdirectory(fuzz)
 add_subdirectory(env)
 
 add_subdirectory(cli)
+if(NESTSMITH_PYTHON)
+  add_subdirectory(python)
+endif()
 
 if(NESTSMITH_TESTS)
   enable_testing()

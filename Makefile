@@ -3,39 +3,50 @@
 # Debian 12 packages. Each target first installs those that it needs and that are missing.
 PACKAGES := g++ cmake ninja-build pkgconf ccache mold \
   libfmt-dev libexpected-dev nlohmann-json3-dev libisl-dev libsleef-dev libxbyak-dev libzydis-dev \
-  libcpuinfo-dev libcsv-dev libmd-dev liburiparser-dev \
-  libtbb-dev libcli11-dev libmimalloc-dev libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev
+  libtbb-dev libcli11-dev libmimalloc-dev libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev \
+  libcpuinfo-dev libcsv-dev libmd-dev liburiparser-dev python3-dev python3-venv
+
+LINT_PACKAGES := clang-format-19 clang-tidy-19
+BENCH_PACKAGES := libopenblas-dev
 
 sources = $(sort $(shell find * -path build -prune -o -path findings -prune -o -name '$1' -print))
 CXX_FILES := $(call sources,*.cpp) $(call sources,*.h)
-PYTHON_FILES := $(call sources,*.py)
-LINT_PACKAGES := clang-format-19 clang-tidy-19 $(if $(PYTHON_FILES),python3-venv)
-BENCH_PACKAGES := libopenblas-dev
-PYTHON_TOOLS := .cache/python-tools/bin
+
+# Targets share build/, so they take turns; but see `build`.
+$(if $(TARGETS),,.NOTPARALLEL:)
+
+PYTHON ?= python3
+VENV := $(CURDIR)/.venv
+WITH_PYTHON := -DNESTSMITH_PYTHON=ON -DPython_EXECUTABLE='$(VENV)/bin/python'
+# Installs the lists of pyproject.toml that are named.
+pip_install = .venv/bin/pip install --quiet --no-compile $$(.venv/bin/python cmake/requirements.py $1)
 
 JOBS ?= $(shell nproc)
 FUZZ_FLAGS ?= --time 30s
 CAMPAIGN_FLAGS ?= --cases 1000000
 BENCH_FLAGS ?=
 
-.PHONY: help build fuzz campaign test bench sanitize lint format clean
-.PHONY: setup lint-setup configure check-format tidy lint-python
-.NOTPARALLEL:
+.PHONY: help build program fuzz campaign test bench bench-python sanitize lint format clean
+.PHONY: setup lint-setup configure configure-python compile check-format tidy lint-python
 
 help: ## Show this list
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-10s%s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-14s%s\n", $$1, $$2 }' Makefile
 
-build: configure ## Build the program, as build/nestsmith
+# Python's packages are downloaded while the C++ compiles.
+build: configure-python ## Build build/nestsmith, and the package for .venv/bin/python
+	@$(MAKE) --no-print-directory -j 2 compile .venv/.runtime TARGETS='nestsmith nestsmith_python'
+
+program: configure ## Build build/nestsmith alone
 	cmake --build --preset release -j $(JOBS) --target nestsmith
 
-fuzz: build ## Fuzz the transforms and the native back end (FUZZ_FLAGS)
+fuzz: program ## Fuzz the transforms and the native back end (FUZZ_FLAGS)
 	build/nestsmith fuzz $(FUZZ_FLAGS)
 
-campaign: build ## Fuzz for a million cases (CAMPAIGN_FLAGS)
+campaign: program ## Fuzz for a million cases (CAMPAIGN_FLAGS)
 	build/nestsmith fuzz $(CAMPAIGN_FLAGS)
 
-test: configure ## Build and run every test
-	cmake --build --preset release -j $(JOBS)
+test: configure-python ## Build and run every test
+	@$(MAKE) --no-print-directory -j 2 compile .venv/.tools TARGETS=all
 	ctest --preset release -j $(JOBS)
 
 bench: configure ## Build and run the benchmarks (BENCH_FLAGS)
@@ -43,43 +54,62 @@ bench: configure ## Build and run the benchmarks (BENCH_FLAGS)
 	cmake --build --preset release -j $(JOBS) --target nestsmith_bench
 	build/nestsmith_bench $(BENCH_FLAGS)
 
-sanitize: setup ## Run the tests under ASan and UBSan
+bench-python: build ## Time the Gymnasium environment, and watch its memory (BENCH_FLAGS)
+	.venv/bin/python bench/environment.py $(BENCH_FLAGS)
+
+sanitize: setup ## Run the C++ tests under ASan and UBSan
 	cmake --preset sanitize --log-level=WARNING
 	cmake --build --preset sanitize -j $(JOBS)
 	ctest --preset sanitize -j $(JOBS)
 
-lint: check-format tidy $(if $(PYTHON_FILES),lint-python) ## Check formatting and run the linters
+lint: check-format tidy lint-python ## Check formatting and run the linters
 
-format: lint-setup $(if $(PYTHON_FILES),$(PYTHON_TOOLS)/ruff) ## Format every source file
+format: lint-setup .venv/.tools ## Format every source file
 	@clang-format-19 -i $(CXX_FILES)
-	$(if $(PYTHON_FILES),$(PYTHON_TOOLS)/ruff format $(PYTHON_FILES))
+	.venv/bin/ruff format
 
 clean: ## Remove everything that was built
-	rm -rf build
+	rm -rf build python/nestsmith/*.so
 
 setup:
 	@cmake/install-packages.sh $(PACKAGES)
 
-lint-setup:
+lint-setup: setup
 	@cmake/install-packages.sh $(LINT_PACKAGES)
 
 configure: setup
 	cmake --preset release --log-level=WARNING
 
+configure-python: setup .venv/.build
+	cmake --preset release --log-level=WARNING $(WITH_PYTHON)
+
+compile:
+	cmake --build --preset release -j $(JOBS) --target $(TARGETS)
+
 check-format: lint-setup
 	@echo "clang-format-19: $(words $(CXX_FILES)) files"
 	@clang-format-19 --dry-run --Werror $(CXX_FILES)
 
-tidy: setup lint-setup
-	cmake --preset lint --log-level=WARNING
+tidy: lint-setup .venv/.build
+	cmake --preset lint --log-level=WARNING $(WITH_PYTHON)
 	run-clang-tidy-19 -p build/lint -j $(JOBS) -quiet
 
-lint-python: $(PYTHON_TOOLS)/ruff
-	$(PYTHON_TOOLS)/ruff format --check $(PYTHON_FILES)
-	$(PYTHON_TOOLS)/ruff check $(PYTHON_FILES)
-	$(if $(filter-out tests/%,$(PYTHON_FILES)),$(PYTHON_TOOLS)/mypy $(filter-out tests/%,$(PYTHON_FILES)))
+lint-python: .venv/.tools
+	.venv/bin/ruff format --check
+	.venv/bin/ruff check
+	.venv/bin/mypy
 
-$(PYTHON_TOOLS)/ruff: | lint-setup
-	@echo "Installing ruff and mypy in $(dir $(PYTHON_TOOLS))"
-	python3 -m venv $(dir $(PYTHON_TOOLS))
-	$(PYTHON_TOOLS)/pip install --quiet ruff==0.8.6 mypy==1.14.1
+# A path file makes python/ importable from anywhere, so edits there need no install.
+.venv/.build: pyproject.toml | setup
+	$(PYTHON) -m venv .venv
+	$(call pip_install,build)
+	echo '$(CURDIR)/python' > "$$(.venv/bin/python -c 'import site; print(site.getsitepackages()[0])')/nestsmith.pth"
+	@touch $@
+
+.venv/.runtime: .venv/.build
+	$(call pip_install,dependencies openenv)
+	@touch $@
+
+.venv/.tools: .venv/.runtime
+	$(call pip_install,test lint)
+	@touch $@

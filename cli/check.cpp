@@ -23,20 +23,13 @@ std::string place_of(const CheckAtSizes& check) {
   return parts.empty() ? "" : fmt::format(" at {}", fmt::join(parts, ", "));
 }
 
-std::string outcome_text(const Counterexample& example) {
-  const auto* cell = std::get_if<fuzz::WrongCell>(&example.outcome);
-  if (cell == nullptr) return "only the second kernel faults: " + std::get<Fault>(example.outcome).message;
-  return fmt::format("{} is {} in the first kernel, and {} in the second", cell->name,
-                     to_string(cell->type, cell->expected), to_string(cell->type, cell->got));
-}
-
 std::string verdict_text(const CheckAtSizes& check) {
   const std::string_view rounding = check.up_to_rounding ? ", up to the rounding that `relaxed` allows" : "";
   switch (check.verdict) {
     case Equivalence::Proved: return fmt::format("proved for all inputs{}{}\n", place_of(check), rounding);
     case Equivalence::Tested:
       return fmt::format("tested on {}{}{}\n", counted(check.inputs, "input"), place_of(check), rounding);
-    default: return fmt::format("different{}\n  {}\n", place_of(check), outcome_text(*check.counterexample));
+    default: return fmt::format("different{}\n  {}\n", place_of(check), check.counterexample->describe());
   }
 }
 
@@ -50,7 +43,7 @@ Json verdict_json(const CheckAtSizes& check) {
 Json report_json(const CheckReport& report, const std::string& input) {
   Json result = verdict_json(report.decisive());
   if (const std::optional<Counterexample>& example = report.decisive().counterexample) {
-    result["detail"] = outcome_text(*example);
+    result["detail"] = example->describe();
     if (const auto* cell = std::get_if<fuzz::WrongCell>(&example->outcome)) {
       result["cell"] = cell->name;
       result["first"] = Json::parse(to_json(cell->type, cell->expected));

@@ -169,6 +169,13 @@ Kernel with_sizes_of(const Kernel& model, const Kernel& kernel) {
   return kernel.with_sizes(shared);
 }
 
+std::string Counterexample::describe() const {
+  const auto* cell = std::get_if<fuzz::WrongCell>(&outcome);
+  if (cell == nullptr) return "only the second kernel faults: " + std::get<Fault>(outcome).message;
+  return fmt::format("{} is {} in the first kernel, and {} in the second", cell->name,
+                     to_string(cell->type, cell->expected), to_string(cell->type, cell->got));
+}
+
 const CheckAtSizes& CheckReport::decisive() const {
   return *std::ranges::max_element(checks, {}, &CheckAtSizes::verdict);
 }

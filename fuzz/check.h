@@ -23,6 +23,9 @@ constexpr std::string_view name_of(Equivalence verdict) {
 struct Counterexample {
   Arguments inputs;  // of the first kernel, `out` arguments included
   std::variant<fuzz::WrongCell, Fault> outcome;
+
+  // The outcome, in one line.
+  [[nodiscard]] std::string describe() const;
 };
 
 struct CheckAtSizes {

@@ -39,23 +39,53 @@ Expr KernelBuilder::let(std::string_view name, Expr value) {
   return var;
 }
 
-Block KernelBuilder::nested(const std::function<void()>& fill) {
-  Block outer = std::exchange(data_.body, {});
-  if (fill) fill();
-  return std::exchange(data_.body, std::move(outer));
+void KernelBuilder::begin(StmtKind owner, bool is_else) {
+  open_.push_back({std::move(owner), is_else, std::exchange(data_.body, {})});
+}
+
+Expr KernelBuilder::begin_loop(std::string_view var, Expr lo, Expr hi, Marks marks) {
+  const Name unique = names_.claim(Name(var));
+  begin(Loop{unique, as_index(std::move(lo)), as_index(std::move(hi)), {}, marks});
+  return variable(unique);
+}
+
+void KernelBuilder::begin_if(Expr condition) { begin(If{std::move(condition)}); }
+
+void KernelBuilder::begin_else() {
+  const If* last = data_.body.empty() ? nullptr : data_.body.back().as<If>();
+  if (last == nullptr || !last->else_body.empty()) throw Error("an `else` must directly follow its `if`");
+  If branch = *last;
+  data_.body.pop_back();
+  begin(std::move(branch), true);
+}
+
+void KernelBuilder::end() {
+  if (open_.empty()) throw Error("there is no block to end");
+  auto [owner, is_else, outer] = std::move(open_.back());
+  open_.pop_back();
+  auto* branch = std::get_if<If>(&owner);
+  Block& block = branch == nullptr ? std::get<Loop>(owner).body
+                 : is_else         ? branch->else_body
+                                   : branch->then_body;
+  block = std::exchange(data_.body, std::move(outer));
+  data_.body.push_back(statement(std::move(owner)));
 }
 
 void KernelBuilder::loop(std::string_view var, Expr lo, Expr hi, const std::function<void(const Expr&)>& body,
                          Marks marks) {
-  const Name unique = names_.claim(Name(var));
-  Block inner = nested([&] { body(variable(unique)); });
-  data_.body.push_back(statement(Loop{unique, std::move(lo), std::move(hi), std::move(inner), marks}));
+  body(begin_loop(var, std::move(lo), std::move(hi), marks));
+  end();
 }
 
 void KernelBuilder::branch(Expr condition, const std::function<void()>& then_body,
                            const std::function<void()>& else_body) {
-  If built{std::move(condition), nested(then_body), nested(else_body)};
-  data_.body.push_back(statement(std::move(built)));
+  begin_if(std::move(condition));
+  if (then_body) then_body();
+  end();
+  if (!else_body) return;
+  begin_else();
+  else_body();
+  end();
 }
 
 void KernelBuilder::store(const Expr& cell, Expr value, std::string_view label) {
@@ -71,6 +101,7 @@ void KernelBuilder::update(const Expr& cell, std::optional<Op> op, Expr value, s
 }
 
 Kernel KernelBuilder::build() const {
+  if (!open_.empty()) throw Error("a loop or a branch is still open");
   const Kernel kernel(data_);
   verify(kernel);
   return settle_marks(kernel);

@@ -44,6 +44,12 @@ class KernelBuilder {
             Marks marks = {});
   void branch(Expr condition, const std::function<void()>& then_body,
               const std::function<void()>& else_body = {});
+  // The same without callbacks: statements go into the block that was begun last, until end().
+  Expr begin_loop(std::string_view var, Expr lo, Expr hi, Marks marks = {});
+  void begin_if(Expr condition);
+  void begin_else();  // of the `if` that has just ended
+  void end();
+
   void store(const Expr& cell, Expr value, std::string_view label = {});
   void update(const Expr& cell, std::optional<Op> op, Expr value, std::string_view label = {});
 
@@ -52,9 +58,16 @@ class KernelBuilder {
 
  private:
   Array argument(Role role, std::string_view name, Type type, Exprs dims);
-  Block nested(const std::function<void()>& fill);
+  void begin(StmtKind owner, bool is_else = false);
+
+  struct OpenBlock {
+    StmtKind owner;  // a Loop or an If
+    bool is_else;
+    Block outer;
+  };
 
   KernelData data_;  // its body is the block being filled
+  std::vector<OpenBlock> open_;
   NamePool names_;
   NamePool labels_;
   size_t stores_ = 0;

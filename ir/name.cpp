@@ -1,6 +1,8 @@
 #include <nestsmith/ir/hash.h>
 #include <nestsmith/ir/name.h>
 
+#include <pthread.h>
+
 #include <deque>
 #include <mutex>
 #include <unordered_map>
@@ -15,6 +17,9 @@ Name::Name(std::string_view text) {
   };
   // Never destroyed, so that names outlive every static object that holds one.
   static auto* const table = new Table;
+  // A child must not inherit the lock from a thread that it does not have.
+  const auto unlock = [] { table->mutex.unlock(); };
+  [[maybe_unused]] static const int registered = pthread_atfork([] { table->mutex.lock(); }, unlock, unlock);
 
   if (text.empty()) return;
   const std::scoped_lock lock(table->mutex);

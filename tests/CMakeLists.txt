@@ -23,3 +23,7 @@ nestsmith_tests(examples nestsmith::all)
 nestsmith_tests(cli nestsmith::all nlohmann_json::nlohmann_json)
 add_dependencies(cli_tests nestsmith)
 target_compile_definitions(cli_tests PRIVATE NESTSMITH_PROGRAM_FOLDER="$<TARGET_FILE_DIR:nestsmith>")
+
+if(NESTSMITH_PYTHON)
+  add_test(NAME python COMMAND ${Python_EXECUTABLE} -m pytest --quiet WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endif()

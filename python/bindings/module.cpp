@@ -1,0 +1,46 @@
+// The module's entry point, and C++ exceptions as those of nestsmith.errors.
+
+#include <system_error>
+
+#include "bindings.h"
+
+namespace nestsmith::python {
+namespace {
+
+void set_error(const char* class_name, std::string_view message, const nb::tuple& others = {}) {
+  const nb::object type = nb::module_::import_("nestsmith.errors").attr(class_name);
+  // A message may quote a file that is not UTF-8.
+  const nb::object text = nb::steal(PyUnicode_DecodeUTF8(message.data(), std::ssize(message), "replace"));
+  PyErr_SetObject(type.ptr(), type(text, *others).ptr());
+}
+
+void translate(const std::exception_ptr& exception, void*) {
+  try {
+    std::rethrow_exception(exception);
+  } catch (const Error& error) {
+    set_error("Error", error.what());
+  } catch (const std::system_error& error) {
+    PyErr_SetObject(PyExc_OSError, nb::make_tuple(error.code().value(), error.what()).ptr());
+  }
+}
+
+}  // namespace
+
+void raise_error(const char* class_name, std::string_view message, const nb::tuple& others) {
+  set_error(class_name, message, others);
+  throw nb::python_error();
+}
+
+}  // namespace nestsmith::python
+
+NB_MODULE(_core, module) {
+  using namespace nestsmith::python;
+  // Objects that a program's globals hold until it exits are no leak.
+  nb::set_leak_warnings(false);
+  nb::register_exception_translator(translate);
+  module.attr("__version__") = NESTSMITH_VERSION;
+  bind_kernels(module);
+  bind_builder(module);
+  bind_compiled_kernel(module);
+  bind_fuzzing(module);
+}

@@ -1,0 +1,89 @@
+"""Reading, transforming and compiling kernels."""
+
+import os
+from collections.abc import Iterable
+from typing import NamedTuple, TypeAlias
+
+from nestsmith import _core
+from nestsmith._core import CompiledKernel, Kernel
+
+Path: TypeAlias = str | os.PathLike[str]
+# A kernel, its text, a file, or the name of a built-in one.
+KernelLike: TypeAlias = Kernel | Path
+
+
+class Argument(NamedTuple):
+    name: str
+    role: str  # "in", "out" or "inout"
+    dtype: str  # as NumPy names it
+    shape: tuple[int, ...]  # at the kernel's sizes
+
+
+class KernelInfo(NamedTuple):
+    name: str
+    summary: str
+    sizes: dict[str, int]
+    real_sizes: dict[str, int]  # worth timing
+
+
+class StepInfo(NamedTuple):
+    name: str
+    summary: str
+    usage: str
+
+
+def parse(text: str) -> Kernel:
+    """Reads a kernel from its text. An Error gives the line and the column."""
+    return _core.parse(text)
+
+
+def load(path_or_name: Path, /, **sizes: int) -> Kernel:
+    """Reads a .nest file or a built-in kernel, and sets any sizes."""
+    return _core.load(os.fspath(path_or_name)).with_sizes(**sizes)
+
+
+def is_kernel_text(value: object) -> bool:
+    return isinstance(value, str) and "kernel" in value and "{" in value
+
+
+def as_kernel(kernel: KernelLike) -> Kernel:
+    if isinstance(kernel, Kernel):
+        return kernel
+    return parse(str(kernel)) if is_kernel_text(kernel) else load(kernel)
+
+
+def generate(seed: int = 1) -> Kernel:
+    """One of the fuzzer's random kernels."""
+    return _core.generate(seed)
+
+
+def transform(kernel: KernelLike, steps: Path | Iterable[str]) -> Kernel:
+    """Applies a script, a list of steps, or the script in a pathlib.Path. Raises Refused."""
+    if isinstance(steps, os.PathLike):
+        return _core.transform_by_file(as_kernel(kernel), os.fspath(steps))
+    return as_kernel(kernel).transform(steps if isinstance(steps, str) else "\n".join(steps))
+
+
+def random_steps(kernel: KernelLike, seed: int = 1, max_steps: int = _core.DEFAULT_MAX_STEPS) -> str:
+    """A random script, every step of which applies."""
+    return _core.random_steps(as_kernel(kernel), seed, max_steps)
+
+
+def compile(kernel: KernelLike, *, backend: str = "native", threads: int = 1) -> CompiledKernel:
+    """A function that runs the kernel on NumPy arrays, in place and without the GIL.
+
+    It takes the kernel's arguments in order or by name, and returns those that the kernel writes. An `out`
+    that is left out starts as zeros. Sizes follow from the shapes, or are given by name.
+    `backend` is "native", "c" or "reference"; `threads` is the most that `parallel` loops use.
+    """
+    return CompiledKernel(as_kernel(kernel), backend, threads)
+
+
+def list_kernels() -> list[KernelInfo]:
+    """The built-in kernels."""
+    return [KernelInfo(*row) for row in _core.builtin_kernels()]
+
+
+def list_steps() -> list[StepInfo]:
+    """The steps that scripts may use."""
+    return [StepInfo(*row) for row in _core.steps()]
