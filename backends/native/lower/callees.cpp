@@ -16,6 +16,12 @@ Callees::Callees(const Kernel& kernel) : room_(kernel->runs(Stage::CallInlining)
 
 bool Callees::can_inline(Name name) { return inlined_size(name, 0) <= std::min(largest_inlined, room_); }
 
+bool Callees::take_room_for(const Function& function) {
+  const bool fits = function.body->size <= std::min(largest_inlined, room_);
+  if (fits) room_ -= function.body->size;
+  return fits;
+}
+
 // `depth` is how deep in expressions the search already is, which bounds its stack.
 int64_t Callees::inlined_size(Name name, int depth) {
   if (const int64_t known = entries_[name].inlined_size; known != 0) return known;

@@ -14,6 +14,8 @@ class Callees {
   // If so, it reaches no recursion, and all that it calls can be inlined with it.
   bool can_inline(Name name);
   void note_inlined(Name name) { room_ -= entries_[name].inlined_size; }
+  // For a copy of the body alone, without what it calls. False if there is none.
+  bool take_room_for(const Function& function);
 
   // From 1, in the order in which they are first asked for.
   uint32_t number_of(Name name);

@@ -1,7 +1,6 @@
 // Lowering of expressions.
 
 #include <nestsmith/backends/native/lower/lowering.h>
-#include <nestsmith/backends/native/runtime/workspace.h>
 #include <nestsmith/ir/traverse.h>
 
 namespace nestsmith::native {
@@ -162,45 +161,6 @@ Value Lowering::lower_choice(const Expr& expr, const Expr& condition, const Expr
   if (!yes) return values_.apply(Op::BitOr, test, arm(no, false));
   const Value first = arm(yes, true);
   return values_.select(test, first, arm(no, false));
-}
-
-Value Lowering::lower_call(const Expr& expr, const Call& call) {
-  const Function& function = shared_.callees.function(call.function);
-  std::vector<Value> arguments;
-  arguments.reserve(call.args.size());
-  for (const Expr& arg : call.args) arguments.push_back(lower(arg));
-
-  // A function that is called inlines nothing, so that the depth of calls is counted exactly.
-  const bool inlining = invocation_.function != nullptr;
-  if (call_depth_ == no_reg && (inlining || shared_.callees.can_inline(call.function))) {
-    if (!inlining) shared_.callees.note_inlined(call.function);
-    const Override inside(invocation_, {&function, arguments});
-    return lower(function.body);
-  }
-  if (std::ranges::all_of(arguments, &Value::uniform)) {
-    return uniform_when_live(expr.type(), [&] { return call_function(function, arguments); });
-  }
-  return for_each_lane(arguments, expr.type(),
-                       [&](std::span<const Value> lane) { return call_function(function, lane); });
-}
-
-Value Lowering::call_function(const Function& function, std::span<const Value> arguments) {
-  const auto cell = [&](size_t index) { return workspace_cell(shared_.call_cells + 8 * index); };
-  const Shape index{Type::I64};
-  if (call_depth_ == no_reg) {
-    const Reg site =
-        selector_.integer(index, add_site({.kind = Fault::Kind::CallDepth, .name = function.name}));
-    selector_.store(Type::I64, workspace_cell(offsetof(WorkspaceHeader, details.calling_site)), site);
-  }
-  selector_.store(Type::I64, cell(0),
-                  call_depth_ == no_reg ? selector_.integer(index, 1)
-                                        : selector_.by_constant(Op::Add, index, call_depth_, 1));
-  for (size_t i = 0; i < arguments.size(); ++i) {
-    selector_.store(stored_as(arguments[i].type), cell(i + 1), values_.in_register(arguments[i]));
-  }
-  selector_.call(shared_.callees.number_of(function.name));
-  const Type type = function.body.type();
-  return Value::scalar(type, selector_.load(stored_as(type), cell(0)));
 }
 
 }  // namespace nestsmith::native

@@ -9,6 +9,7 @@
 #include <nestsmith/backends/native/lower/program.h>
 #include <nestsmith/backends/native/lower/values.h>
 #include <nestsmith/backends/native/lower/vector_plan.h>
+#include <nestsmith/ir/analysis/tail_calls.h>
 
 #include <deque>
 #include <functional>
@@ -100,6 +101,14 @@ class Lowering {
     std::span<const Value> arguments;
   };
 
+  // The variables of a function that runs as a loop.
+  struct Turns {
+    TailCalls calls;
+    std::vector<Value> parameters;
+    Value result;  // or what has been gathered for it so far
+    Reg again = no_reg;
+  };
+
   // Gives a variable a value until the end of a C++ scope.
   template <class T>
   class Override {
@@ -180,8 +189,6 @@ class Lowering {
   Value lower_cast(const Expr& operand, Type to);
   Value lower_choice(const Expr& expr, const Expr& condition, const Expr& yes, const Expr& no);
   Value lower_arm(const Expr& arm, const Expr& condition, bool holds);
-  Value lower_call(const Expr& expr, const Call& call);
-  Value call_function(const Function& function, std::span<const Value> arguments);
   Value operate(Op op, std::span<const Value> operands, bool non_negative = false);
   [[nodiscard]] Interval range_of(const Expr& expr) const;
   [[nodiscard]] bool fits_i32(const Expr& expr) const {
@@ -189,6 +196,20 @@ class Lowering {
   }
   bool cannot_fault(const Expr& expr);
   bool worth_speculating(const Expr& expr, bool for_some_lanes);
+
+  // functions.cpp
+  Value lower_call(const Expr& expr, const Call& call);
+  Value call_function(const Function& function, std::span<const Value> arguments);
+  Reg depth_of_call(const Function& function);
+  [[nodiscard]] Address call_cell(size_t index) const;
+  // Counts one call, and lowers `body` inside it.
+  Value enter(const Function& function, std::span<const Value> arguments, Reg depth,
+              const std::function<Value()>& body);
+  static bool runs_as_loop(const Function& function) {
+    return function.iterative && TailCalls(function).any();
+  }
+  Value lower_turns(const Function& function, std::span<const Value> arguments, Reg depth);
+  void lower_tail(const Expr& expr, const Turns& turns, const Value& gathered);
 
   // places.cpp
   [[nodiscard]] const Storage& storage_of(Name buffer) const { return *names_.find(buffer)->storage; }

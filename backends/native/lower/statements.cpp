@@ -60,24 +60,6 @@ MachineFunction Lowering::kernel_body() && {
   return std::move(builder_).finish(kind_);
 }
 
-MachineFunction Lowering::function_body(const Function& function) && {
-  const auto cell = [&](size_t index) { return workspace_cell(shared_.call_cells + 8 * index); };
-  call_depth_ = selector_.load(Type::I64, cell(0));
-  const Reg limit = selector_.integer({Type::I64}, limits::call_depth);
-  check(Cond::Gt, call_depth_, limit, {.kind = Fault::Kind::CallDepth});
-  spend_budget(Value::integer(1));
-  std::vector<Value> arguments;
-  arguments.reserve(function.parameters.size());
-  for (const Parameter& parameter : function.parameters) {
-    arguments.push_back(
-        Value::scalar(parameter.type, selector_.load(stored_as(parameter.type), cell(1 + arguments.size()))));
-  }
-  invocation_ = {&function, arguments};
-  const Value result = lower(function.body);
-  selector_.store(stored_as(result.type), cell(0), values_.in_register(result));
-  return std::move(builder_).finish(kind_);
-}
-
 int32_t Lowering::input_offset(size_t input) const {
   return shared_.program.inputs_offset + static_cast<int32_t>(8 * input);
 }
@@ -155,7 +137,7 @@ void Lowering::lower_if(const If& branch) {
   }
   if (const std::optional<int64_t> known = selector_.constant_in(condition.lo)) return arm(*known != 0);
 
-  // The likelier arm goes first, where no branch is taken to reach it.
+  // The likelier arm goes first, where no branch is taken to reach it. The other goes out of line.
   const bool first = !has_else || branch.likelihood != Likelihood::Unlikely;
   const float probability = probability_of(branch.likelihood);
   builder_.open_if(selector_.branch_if(condition.lo, !first), first ? probability : 1 - probability);

@@ -11,6 +11,7 @@ namespace {
 
 constexpr size_t usual_instructions = 256;
 constexpr float highest_frequency = 1e30F;
+constexpr float coldest_in_line = 0.2F;  // the probability of an arm
 // Tables are few, but for generated kernels; there an old one may be stored twice.
 constexpr ptrdiff_t tables_searched = 64;
 
@@ -194,7 +195,7 @@ void Builder::will_store(uint32_t buffer) {
 
 uint32_t Builder::open_block(float frequency) {
   function_.blocks.push_back(
-      {.loop = open_loops_.empty() ? 0 : open_loops_.back().loop, .frequency = frequency});
+      {.loop = open_loops_.empty() ? 0 : open_loops_.back().loop, .frequency = frequency, .cold = cold_});
   return static_cast<uint32_t>(function_.blocks.size() - 1);
 }
 
@@ -206,7 +207,8 @@ void Builder::open_region() {
 void Builder::close_region(uint32_t outer) { region_open_[std::exchange(region_, outer)] = false; }
 
 void Builder::open_if(const Inst& skip, float probability) {
-  open_ifs_.push_back({append(skip, depth()), region_, depth(), frequency(), probability});
+  open_ifs_.push_back({append(skip, depth()), region_, depth(), frequency(), probability, cold_});
+  cold_ |= probability < coldest_in_line;
   open_block(frequency() * probability);
   open_region();
 }
@@ -214,6 +216,7 @@ void Builder::open_if(const Inst& skip, float probability) {
 void Builder::open_else() {
   OpenIf& open = open_ifs_.back();
   const uint32_t skip = std::exchange(open.branch, append({.kind = Kind::Jump}, depth()));
+  cold_ = open.in_cold_code || 1 - open.probability < coldest_in_line;
   function_.code[skip].target = open_block(open.frequency * (1 - open.probability));
   close_region(open.outer_region);
   open_region();
@@ -222,6 +225,7 @@ void Builder::open_else() {
 void Builder::close_if() {
   const OpenIf open = open_ifs_.back();
   open_ifs_.pop_back();
+  cold_ = open.in_cold_code;
   function_.code[open.branch].target = open_block(open.frequency);
   close_region(open.outer_region);
 }

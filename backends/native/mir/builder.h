@@ -102,6 +102,7 @@ class Builder {
     uint32_t depth;
     float frequency;
     float probability;
+    bool in_cold_code;
   };
 
   uint32_t append(const Inst& inst, uint32_t at_depth);
@@ -120,6 +121,7 @@ class Builder {
 
   MachineFunction function_;
   Reuse reuse_;
+  bool cold_ = false;
   uint16_t statement_ = 0;
   uint32_t region_ = 0;
   std::vector<bool> region_open_{true};

@@ -93,6 +93,7 @@ struct BasicBlock {
   uint32_t loop = 0;
   float frequency = 1;  // runs for each run of the function
   uint32_t first = 0;   // position in the code
+  bool cold = false;    // it seldom runs, so its bytes go after the rest of the function's
 };
 
 // The bytes of a vector constant.

@@ -4,6 +4,7 @@
 #include <nestsmith/backends/native/x86/assembler.h>
 #include <nestsmith/backends/native/x86/encode.h>
 
+#include <algorithm>
 #include <memory>
 
 namespace nestsmith::native {
@@ -15,6 +16,7 @@ constexpr float least_aligned_frequency = 16;
 // Upper bounds, with a step's fault stub or constant included.
 constexpr size_t bytes_per_step = 96;
 constexpr size_t bytes_per_function = 256;
+constexpr size_t not_yet = ~size_t{0};
 
 size_t aligned(size_t bytes, size_t alignment) { return (bytes + alignment - 1) / alignment * alignment; }
 
@@ -82,13 +84,14 @@ class Encoder : Assembler {
     mov(rbp, rdi);
     mov(in_header(offsetof(WorkspaceHeader, caller_stack)), rsp);
     lea(rsp, ptr[rbp - entry_frame_bytes_]);
-    emit_body(function, allocation);
-    xor_(eax, eax);
-    exit_ = getSize();
-    mov(rsp, in_header(offsetof(WorkspaceHeader, caller_stack)));
-    for (size_t i = saved_.size(); i-- > 0;) pop(saved_[i]);
-    vzeroupper();
-    ret();
+    emit_body(function, allocation, [&] {
+      xor_(eax, eax);
+      exit_ = getSize();
+      mov(rsp, in_header(offsetof(WorkspaceHeader, caller_stack)));
+      for (size_t i = saved_.size(); i-- > 0;) pop(saved_[i]);
+      vzeroupper();
+      ret();
+    });
     return entry_frame_bytes_;
   }
 
@@ -96,9 +99,10 @@ class Encoder : Assembler {
     // With the return address, this keeps the stack aligned for library calls.
     const auto frame = static_cast<uint32_t>(aligned(allocation.frame_bytes, 16) + 8);
     sub(rsp, frame);
-    emit_body(function, allocation);
-    add(rsp, frame);
-    ret();
+    emit_body(function, allocation, [&] {
+      add(rsp, frame);
+      ret();
+    });
     return frame + 8;
   }
 
@@ -115,50 +119,81 @@ class Encoder : Assembler {
     failed_launches_.push_back(far_transfer({0x0f, 0x80 | condition_code(Cond::Ne)}));
   }
 
-  void emit_body(const MachineFunction& function, const Allocation& allocation) {
-    block_starts_.clear();
-    block_starts_.reserve(function.blocks.size());
+  // The cold blocks come after the way out, so that the others fall through to one another.
+  template <class Leave>
+  void emit_body(const MachineFunction& function, const Allocation& allocation, const Leave& leave) {
+    block_starts_.assign(function.blocks.size(), not_yet);
     jumps_.clear();
-    for (const AllocatedInst& step : allocation.code) {
-      while (block_starts_.size() <= step.block) start_block(function);
-      const auto bytes = static_cast<int>(file_.spill_bytes[static_cast<size_t>(step.type)]);
-      if (step.action == Action::Spill) {
-        store_to(step.type, ptr[rsp + step.frame_offset], step.uses[0], bytes);
-      } else if (step.action == Action::Reload) {
-        load_from(step.type, step.def, ptr[rsp + step.frame_offset], bytes);
-      } else if (const Inst& inst = function.code[step.inst]; inst.kind >= Kind::Check) {
-        emit_control(inst, step);
-      } else {
-        emit(function, inst, step);
-      }
-    }
-    block_starts_.resize(function.blocks.size(), getSize());
+    emit_blocks(function, allocation.code, false);
+    leave();
+    if (std::ranges::any_of(function.blocks, &BasicBlock::cold)) emit_blocks(function, allocation.code, true);
     for (const Link& jump : jumps_) point_at(jump.end, block_starts_[jump.target]);
   }
 
-  void start_block(const MachineFunction& function) {
-    const BasicBlock& block = function.blocks[block_starts_.size()];
+  void emit_blocks(const MachineFunction& function, std::span<const AllocatedInst> steps, bool cold) {
+    const auto first_from = [&](uint32_t block) {
+      while (block < function.blocks.size() && function.blocks[block].cold != cold) ++block;
+      return block;
+    };
+    auto step = steps.begin();
+    for (uint32_t block = first_from(0), next = 0; block < function.blocks.size(); block = next) {
+      next = first_from(block + 1);
+      start_block(function, block);
+      while (step != steps.end() && step->block < block) ++step;
+      uint32_t successor = block + 1;
+      for (; step != steps.end() && step->block == block; ++step)
+        successor = emit_step(function, *step, next);
+      if (successor != next) jumps_.push_back({far_transfer({0xe9}), successor});
+    }
+  }
+
+  // `next` is the block whose bytes will follow this block's. Gives the block that is to run after the step,
+  // if that is the last of its own and does not branch.
+  uint32_t emit_step(const MachineFunction& function, const AllocatedInst& step, uint32_t next) {
+    const auto bytes = static_cast<int>(file_.spill_bytes[static_cast<size_t>(step.type)]);
+    if (step.action == Action::Spill) {
+      store_to(step.type, ptr[rsp + step.frame_offset], step.uses[0], bytes);
+    } else if (step.action == Action::Reload) {
+      load_from(step.type, step.def, ptr[rsp + step.frame_offset], bytes);
+    } else if (const Inst& inst = function.code[step.inst]; inst.kind == Kind::Jump) {
+      return inst.target;
+    } else if (inst.kind == Kind::Branch) {
+      compare(inst, step);
+      const bool inverts = inst.target == next;
+      emit_branch(inverts ? opposite(inst.cond) : inst.cond, inverts ? step.block + 1 : inst.target);
+      if (inverts) return next;
+    } else if (inst.kind >= Kind::Check) {
+      emit_control(inst, step);
+    } else {
+      emit(function, inst, step);
+    }
+    return step.block + 1;
+  }
+
+  void start_block(const MachineFunction& function, uint32_t number) {
+    const BasicBlock& block = function.blocks[number];
     const MachineLoop& loop = function.loops[block.loop];
-    if (block.loop != 0 && loop.header == block_starts_.size() && loop.innermost &&
+    if (block.loop != 0 && loop.header == number && loop.innermost &&
         block.frequency >= least_aligned_frequency) {
       nop(aligned(getSize(), loop_alignment) - getSize());
     }
-    block_starts_.push_back(getSize());
+    block_starts_[number] = getSize();
   }
 
   void emit_control(const Inst& inst, const AllocatedInst& regs) {
     if (inst.kind == Kind::Call) return calls_.push_back({far_transfer({0xe8}), inst.target});
     if (inst.kind == Kind::Launch) return emit_launch(inst.target);
-    if (inst.kind == Kind::Jump) return jumps_.push_back({far_transfer({0xe9}), inst.target});
     compare(inst, regs);
-    const int code = condition_code(inst.cond);
-    if (inst.kind == Kind::Check) {
-      checks_.push_back({far_transfer({0x0f, 0x80 | code}), &inst, &regs});
-    } else if (inst.target < block_starts_.size() && getSize() + 2 - block_starts_[inst.target] <= 128) {
+    checks_.push_back({far_transfer({0x0f, 0x80 | condition_code(inst.cond)}), &inst, &regs});
+  }
+
+  void emit_branch(Cond cond, uint32_t target) {
+    const int code = condition_code(cond);
+    if (block_starts_[target] != not_yet && getSize() + 2 - block_starts_[target] <= 128) {
       db(0x70 | code);
-      db(static_cast<int>(block_starts_[inst.target] - (getSize() + 1)));
+      db(static_cast<int>(block_starts_[target] - (getSize() + 1)));
     } else {
-      jumps_.push_back({far_transfer({0x0f, 0x80 | code}), inst.target});
+      jumps_.push_back({far_transfer({0x0f, 0x80 | code}), target});
     }
   }
 
