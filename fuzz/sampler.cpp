@@ -3,6 +3,7 @@
 #include <nestsmith/ir/analysis/work_limit.h>
 #include <nestsmith/ir/traverse.h>
 #include <nestsmith/ir/verify.h>
+#include <nestsmith/transforms/passes/passes.h>
 
 #include <algorithm>
 #include <numeric>
@@ -15,9 +16,12 @@ constexpr int64_t attempts_per_step = 6;
 // Draws kinds of step by weight, and learns as one sequence grows.
 class KindLottery {
  public:
-  explicit KindLottery(std::span<const StepKind> kinds) : lasting_(kinds.size()) {
-    std::ranges::transform(kinds, lasting_.begin(),
-                           [](const StepKind& kind) { return kind.info.weight * 64; });
+  // Where every stage is off the passes come most often, so that they meet one another as in an episode.
+  KindLottery(std::span<const StepKind> kinds, bool favours_passes) : lasting_(kinds.size()) {
+    std::ranges::transform(kinds, lasting_.begin(), [&](const StepKind& kind) {
+      const bool favoured = favours_passes && std::ranges::count(pass_names, kind.info.name) > 0;
+      return kind.info.weight * 64 * (favoured ? 16 : 1);
+    });
     weights_ = lasting_;
   }
 
@@ -162,7 +166,7 @@ History Sampler::sample(const Kernel& kernel, Random random, const Listener& lis
     return !bulk.exceeds(start.grown_by(room.growth)) ||
            (is_last && !bulk.exceeds(start.grown_by(last_growth)));
   };
-  KindLottery lottery(steps_->kinds());
+  KindLottery lottery(steps_->kinds(), kernel->without.all());
   std::optional<Outline> outline;
   for (int64_t left = (length + 3) * attempts_per_step; left > 0 && std::ssize(history.steps) < length;
        --left) {

@@ -1,12 +1,15 @@
 #include <fmt/core.h>
 #include <nestsmith/fuzz/subject.h>
 #include <nestsmith/ir/traverse.h>
+#include <nestsmith/transforms/passes/passes.h>
 
 #include <chrono>
 
 namespace nestsmith::fuzz {
 namespace {
 
+// Of cases that start as an episode of the environment does.
+constexpr uint64_t episode_percent = 15;
 // The first slots of the pool keep the given sizes, and the rest vary them.
 constexpr int64_t same_size_slots = 8;
 constexpr int64_t pool_slots = 40;
@@ -138,7 +141,8 @@ Setup Subject::draw_setup(Random random) {
   const int64_t end_slot = kernel_->sizes.empty() ? same_size_slots : pool_slots;
   const Reference* drawn = first_slot < end_slot ? pooled(random.between(first_slot, end_slot - 1)) : nullptr;
   if (drawn == nullptr || (large && random.below(full_size_odds_) == 0)) return {kernel_, drawn, true};
-  return {large || random.percent(50) ? drawn->kernel() : kernel_, drawn};
+  const Kernel& start = large || random.percent(50) ? drawn->kernel() : kernel_;
+  return {random.percent(episode_percent) ? unoptimized(start) : start, drawn};
 }
 
 std::vector<const Reference*> Subject::references_for(const Setup& setup, bool sizes_are_free) {

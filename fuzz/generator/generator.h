@@ -34,6 +34,8 @@ enum class Feature : uint8_t {
   LibraryMath,
   EdgeValues,
   Hints,
+  Repeats,    // values that come again, in one statement or the next
+  Constants,  // operations, conditions and arguments that are literal
   Count,
 };
 
@@ -65,7 +67,7 @@ class Generator {
   struct Place {
     Indices loops;                 // outermost first
     Indices indices;               // lets that can serve as subscripts
-    Exprs values;                  // other lets, or a function's parameters
+    Exprs values;                  // other lets, earlier values, or a function's parameters
     std::vector<Array*> produced;  // temporaries and outputs whose every cell has been written
     int64_t trips = 1;             // at most, at the default sizes
     bool in_function = false;
@@ -114,6 +116,7 @@ class Generator {
   Expr function_call(Type type, int depth);
   void add_helper(Type type);
   void add_recursive_function(Type type);
+  Expr recursive_step(const Function& function);
   Op draw_update(Type type);
   Expr update_operand(Op update, Type type);
 
@@ -128,6 +131,7 @@ class Generator {
   std::pair<Index, Index> loop_bounds();
   Stmt loop(const Index& lo, const Index& hi, const std::function<Block()>& body);
   Stmt branch(int depth);
+  Stmt twin_of(const Store& first);
   Stmt any_store();
   Stmt store(const Cell& cell, const Expr& stored, std::optional<Op> update = {});
 

@@ -33,6 +33,7 @@ void Generator::add_statement(Block& out, int depth) {
     out.push_back(branch(depth));
   } else if (depth == 0) {
     out.push_back(any_store());
+    if (sometimes(Feature::Repeats, 50)) place_.values.push_back(out.back().as<Store>()->value);
   } else if (place_.loops.empty() && random_.percent(20)) {
     const Type type = draw_type();
     Array& result = new_array(Role::Out, type, std::max<size_t>(1, axes_.size() - random_.below(2)));
@@ -54,7 +55,8 @@ void Generator::add_let(Block& out) {
     out.push_back(statement(Let{name, index.expr}));
     place_.indices.push_back({variable(name), index.lo, index.hi});
   } else {
-    const Expr bound = value(loaded(draw_type()), 1);
+    const Type type = loaded(draw_type());
+    const Expr bound = sometimes(Feature::Constants, 25) ? literal(type) : value(type, 1);
     out.push_back(statement(Let{name, bound}));
     place_.values.push_back(variable(name, bound.type()));
   }
@@ -163,14 +165,28 @@ Stmt Generator::loop(const Index& lo, const Index& hi, const std::function<Block
 
 Stmt Generator::branch(int depth) {
   const Place outside = place_;
-  If branch{!place_.loops.empty() && random_.percent(35) ? narrowing_condition() : condition(1)};
+  const bool narrows = !place_.loops.empty() && random_.percent(35);
+  If branch{narrows ? narrowing_condition() : condition(1)};
   branch.then_body = block(depth, random_.percent(75) ? 1 : 2);
   place_.loops = outside.loops;
-  if (random_.percent(35)) branch.else_body = block(depth, 1);
+  const auto* only = branch.then_body.size() == 1 ? branch.then_body[0].as<Store>() : nullptr;
+  if (only != nullptr && !narrows && random_.percent(20)) {
+    branch.else_body = {twin_of(*only)};
+  } else if (random_.percent(35)) {
+    branch.else_body = block(depth, 1);
+  }
   if (sometimes(Feature::Hints, 20))
     branch.likelihood = random_.pick(std::array{Likelihood::Likely, Likelihood::Unlikely});
   place_ = outside;
   return statement(std::move(branch));
+}
+
+// The same kind of store to the same cell, for the other arm of a branch.
+Stmt Generator::twin_of(const Store& first) {
+  Store twin = first;
+  const Type type = first.value.type();
+  twin.value = first.update ? update_operand(*first.update, type) : value(type, 1);
+  return statement(std::move(twin));
 }
 
 Stmt Generator::any_store() {

@@ -23,12 +23,20 @@ constexpr std::array comparisons = {Op::Lt, Op::Le, Op::Gt, Op::Ge, Op::Lt, Op::
 Expr Generator::value(Type type, int depth) {
   if (depth <= 0 || random_.percent(10)) return leaf(type);
   if (sometimes(Feature::Selects, 15)) return choice(type, depth - 1);
-  if (!place_.in_function && sometimes(Feature::Functions, 15)) return function_call(type, depth - 1);
+  if (!place_.in_function && sometimes(Feature::Functions, 20)) return function_call(type, depth - 1);
   if (sometimes(Feature::MixedTypes, 8)) return converted(type, value(loaded(draw_type()), depth - 1));
+  if (sometimes(Feature::Repeats, 12)) {
+    const Expr repeated = value(type, depth - 1);
+    return combined(combined(repeated, leaf(type)), repeated);
+  }
   if (random_.percent(35)) {
     return is_float(type) ? float_operation(type, depth - 1) : integer_operation(type, depth - 1);
   }
   const Expr left = value(type, depth - 1);
+  if (sometimes(Feature::Constants, 10) && type != Type::I64) {
+    const Expr first = literal(type);
+    return combined(left, combined(first, literal(type)));
+  }
   return combined(left, random_.percent(25) ? literal(type) : value(type, depth - 1));
 }
 
@@ -127,10 +135,13 @@ Expr Generator::condition(int depth) {
     return op == Op::Not ? operation(op, {first}) : operation(op, {first, condition(depth - 1)});
   }
   if (!place_.loops.empty() && random_.percent(55)) return index_condition();
+  if (sometimes(Feature::Constants, 6)) return boolean(random_.percent(50));
   const Type type = loaded(draw_type());
   const Expr left = leaf(type);
   if (!is_float(type) && random_.percent(40)) return eq(left % random_.between(2, 3), integer(0, type));
   const Op op = random_.pick(comparisons);
+  // Few seeded values are as large, so the branch is lopsided.
+  if (random_.percent(15)) return operation(op, {left, number(is_float(type) ? 0.875 : 90, type)});
   return operation(op, {left, random_.percent(50) ? number(0, type) : leaf(type)});
 }
 
@@ -167,19 +178,24 @@ Expr Generator::narrowing_condition() {
 Expr Generator::function_call(Type type, int depth) {
   if (data_.functions.empty() || (data_.functions.size() < 3 && random_.percent(30))) {
     const Place outside = std::exchange(place_, Place{.in_function = true});
-    if (random_.percent(65)) {
+    if (random_.percent(55)) {
       add_helper(type);
     } else {
       add_recursive_function(type);
     }
     place_ = outside;
+    // A hint may be on any function, even one that it does not suit.
+    data_.functions.back().movable = sometimes(Feature::Hints, 40);
+    data_.functions.back().iterative = sometimes(Feature::Hints, 50);
   }
   // A copy, since the arguments may add functions.
   const Function callee = random_.pick(data_.functions);
   Exprs arguments;
   for (const Parameter& parameter : callee.parameters) {
     const bool counts_down = parameter.name.text() == "n";
-    arguments.push_back(counts_down ? leaf(parameter.type) % 4 : value(parameter.type, depth));
+    const Expr argument = sometimes(Feature::Constants, 35) ? literal(parameter.type)
+                                                            : value(parameter.type, counts_down ? 0 : depth);
+    arguments.push_back(counts_down ? argument % 4 : argument);
   }
   executions_ += place_.trips;
   return converted(type, call(callee.name, callee.body.type(), std::move(arguments)));
@@ -200,18 +216,34 @@ void Generator::add_helper(Type type) {
   data_.functions.push_back(std::move(helper));
 }
 
-// It counts `n` down to zero, by a tail call, one other call or two.
+// It counts `n` down to zero.
 void Generator::add_recursive_function(Type type) {
-  const Name name = fresh('g');
   const Type counter = random_.percent(50) ? Type::I32 : Type::I64;
   const Expr n = variable(Name("n"), counter);
   const Expr a = variable(Name("a"), type);
   place_.values = {a, a, n};
-  Expr step = call(name, type, {n - 1, value(type, 1)});
-  if (random_.percent(60))
-    step = combined(step, random_.percent(30) ? call(name, type, {n - 2, a}) : leaf(type));
-  data_.functions.push_back(
-      {name, {{Name("n"), counter}, {Name("a"), type}}, select(le(n, integer(0, counter)), a, step)});
+  Function function{fresh('g'), {{Name("n"), counter}, {Name("a"), type}}};
+  Expr step = recursive_step(function);
+  if (random_.percent(25)) {
+    const Expr test = condition(0);
+    step = select(test, step, recursive_step(function));
+  }
+  const Expr done = le(n, integer(0, counter));
+  function.body = random_.percent(70) ? select(done, a, step) : select(negation(done), step, a);
+  data_.functions.push_back(std::move(function));
+}
+
+// A tail call, or one call or two with work left to do.
+Expr Generator::recursive_step(const Function& function) {
+  const auto& [name, type] = function.parameters[1];
+  const Expr n = variable(function.parameters[0].name, function.parameters[0].type);
+  const Expr a = variable(name, type);
+  Expr first = call(function.name, type, {n - 1, random_.percent(20) ? a : value(type, 1)});
+  if (random_.percent(50)) return first;
+  const Expr second = random_.percent(30) ? call(function.name, type, {n - 2, a}) : leaf(type);
+  if (!is_float(type) && random_.percent(25))
+    return operation(random_.pick(std::array{Op::BitAnd, Op::BitOr, Op::BitXor}), {second, first});
+  return random_.percent(50) ? combined(first, second) : combined(second, first);
 }
 
 Op Generator::draw_update(Type type) {
