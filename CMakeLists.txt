@@ -24,6 +24,7 @@ add_subdirectory(fuzz)
 add_subdirectory(env)
 
 add_subdirectory(cli)
+add_subdirectory(tools)
 if(NESTSMITH_PYTHON)
   add_subdirectory(python)
 endif()

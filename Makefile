@@ -26,7 +26,7 @@ FUZZ_FLAGS ?= --time 30s
 CAMPAIGN_FLAGS ?= --cases 1000000
 BENCH_FLAGS ?=
 
-.PHONY: help build program fuzz campaign test bench bench-python sanitize lint format clean
+.PHONY: help build program fuzz campaign test bench bench-python embeddings sanitize lint format clean
 .PHONY: setup lint-setup configure configure-python compile check-format tidy lint-python
 
 help: ## Show this list
@@ -56,6 +56,10 @@ bench: configure ## Build and run the benchmarks (BENCH_FLAGS)
 
 bench-python: build ## Time the Gymnasium environment, and watch its memory (BENCH_FLAGS)
 	.venv/bin/python bench/environment.py $(BENCH_FLAGS)
+
+embeddings: configure ## Train the Inst2vec table again
+	cmake --build --preset release -j $(JOBS) --target train_embeddings
+	build/tools/train_embeddings env/observe/inst2vec_embeddings.inc
 
 sanitize: setup ## Run the C++ tests under ASan and UBSan
 	cmake --preset sanitize --log-level=WARNING

@@ -15,6 +15,9 @@ Benchmark find_benchmark(std::string_view name_uri_or_path);
 // The same for built-in and generated kernels alone: it never looks at the file system.
 Benchmark find_builtin_benchmark(std::string_view name_or_uri);
 
+// At the kernel's current sizes.
+int64_t argument_bytes(const Kernel& kernel);
+
 struct Dataset {
   std::string name;  // "benchmark://small-v0": every member's URI begins with it
   std::string description;

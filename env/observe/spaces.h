@@ -32,9 +32,6 @@ struct ObservationSpace {
 
 std::span<const ObservationSpace> observation_spaces();
 
-// Throws Error, which suggests a near name, if there is none.
-const ObservationSpace& observation_space(std::string_view id);
-
 // The IrSha1 observation: 40 hex digits, of the printed kernel.
 std::string ir_sha1(const Kernel& kernel);
 

@@ -7,10 +7,10 @@
 namespace nestsmith {
 
 inline constexpr int max_task_steps = 10;
-inline constexpr int task_stop_action = 15;
 
 // What an episode on one kernel is measured against, in one cost.
 struct Yardstick {
+  Benchmark benchmark;  // its cache of costs is the one that these came from
   double baseline_cost = 0;
   double best_cost = 0;
   std::vector<int> best_order;
@@ -26,7 +26,7 @@ struct Yardstick {
 // Searches on first use, and keeps the result for the whole process. Any thread may call it.
 const Yardstick& yardstick(const TaskKernel& kernel, Cost cost = Cost::Runtime);
 
-// The grade of an episode on that task kernel with those actions. Throws Error if they are not an episode.
-double grade(std::string_view task_kernel, std::span<const int> actions, Cost cost = Cost::Runtime);
+// Throws Error unless it is Runtime or Modelled.
+void check_task_cost(Cost cost);
 
 }  // namespace nestsmith

@@ -5,6 +5,8 @@
 
 namespace nestsmith {
 
+inline constexpr int task_stop_action = 15;
+
 // Which episode to play. The seed draws a kernel from the task's, unless one is named.
 struct TaskChoice {
   int task_id = hard_task;
@@ -56,16 +58,15 @@ class TaskEpisode {
   // repeat. Computed on first use for each state.
   [[nodiscard]] const std::vector<double>& synergy_state();
   // The grade that the episode has, or would have if it stopped now.
-  [[nodiscard]] double grade() const;
+  [[nodiscard]] double grade() const { return playing().grade(); }
   [[nodiscard]] const Kernel& kernel() const { return playing().kernel; }
 
  private:
   struct Play {
     TaskChoice choice;
     const TaskKernel* task_kernel;
-    Benchmark benchmark;
+    const Yardstick* yardstick;
     Kernel kernel;
-    double baseline = 0;
     double cost = 0;
     std::vector<int> actions;
     std::vector<int> applied;
@@ -74,15 +75,19 @@ class TaskEpisode {
     bool done = false;
     std::optional<std::string> error;
     std::vector<double> synergy;
+
+    [[nodiscard]] double grade() const;
   };
 
   [[nodiscard]] const Play& playing() const;
   [[nodiscard]] Play opening(const TaskChoice& choice) const;
-  [[nodiscard]] double grade_of(const Play& play) const;
   void advance(Play& play, int pass_id) const;
 
   Cost cost_;
   std::optional<Play> play_;
 };
+
+// The grade of an episode on that task kernel with those actions. Throws Error if they are not an episode.
+double grade(std::string_view task_kernel, std::span<const int> actions, Cost cost = Cost::Runtime);
 
 }  // namespace nestsmith

@@ -1,0 +1,127 @@
+// The best orders of each length breed those of the next lengths, by gaining or losing a pass. Growing from
+// nothing would miss a pass that pays only later, such as an analysis; cutting down O3 finds those.
+
+#include <nestsmith/env/cost/costs.h>
+#include <nestsmith/env/tasks/order_search.h>
+#include <nestsmith/transforms/passes/passes.h>
+
+#include <algorithm>
+#include <deque>
+#include <set>
+#include <unordered_map>
+
+namespace nestsmith {
+namespace {
+
+constexpr size_t orders_per_length = 4;
+
+class OrderSearch {
+ public:
+  OrderSearch(const Kernel& start, size_t most_passes)
+      : most_passes_(most_passes), best_(pass_names.size() + 1) {
+    state_of(start);
+    consider({});
+    consider({o3_pipeline().begin(), o3_pipeline().end()});
+    for (bool changed = true; changed;) {
+      changed = false;
+      for (size_t length = best_.size(); length-- > 0;) changed |= breed(length);
+    }
+  }
+
+  [[nodiscard]] std::vector<FoundOrder> result() const {
+    std::vector<FoundOrder> found;
+    std::set<const State*> seen;
+    for (const std::vector<Candidate>& candidates : std::span(best_).first(most_passes_ + 1)) {
+      for (const auto& [cost, order, state] : candidates) {
+        if (seen.insert(state).second) found.push_back({order, state->kernel, cost});
+      }
+    }
+    return found;
+  }
+
+ private:
+  using Order = std::vector<int>;
+
+  struct State {
+    Kernel kernel;
+    std::optional<double> cost;
+    std::array<State*, pass_names.size()> after{};
+  };
+
+  struct Candidate {
+    double cost;
+    Order order;
+    const State* state;
+  };
+
+  State* state_of(const Kernel& kernel) {
+    State*& state = by_hash_[kernel.hash()];
+    if (state == nullptr) state = &states_.emplace_back(State{kernel});
+    return state;
+  }
+
+  // Leaves out the passes that come twice or have no effect.
+  void consider(const Order& proposal) {
+    Order order;
+    State* state = &states_.front();
+    for (const int pass : proposal) {
+      if (std::ranges::count(order, pass) != 0) continue;
+      State*& next = state->after[pass];
+      if (next == nullptr) next = state_of(apply_pass(state->kernel, pass));
+      if (next != state) order.push_back(pass);
+      state = next;
+    }
+    std::vector<Candidate>& rivals = best_[order.size()];
+    if (std::ranges::count(rivals, state, &Candidate::state) != 0) return;
+    if (!state->cost) state->cost = modelled_cost(state->kernel);
+    // Of orders that tie, one is enough: the others would crowd out different ideas.
+    if (std::ranges::count(rivals, *state->cost, &Candidate::cost) != 0) return;
+    rivals.insert(std::ranges::upper_bound(rivals, *state->cost, {}, &Candidate::cost),
+                  {*state->cost, std::move(order), state});
+    if (rivals.size() > orders_per_length) rivals.pop_back();
+  }
+
+  void consider_neighbours(const Order& order, bool inserts_anywhere) {
+    for (size_t at = 0; at < order.size(); ++at) {
+      Order shorter = order;
+      shorter.erase(shorter.begin() + at);
+      consider(shorter);
+    }
+    if (order.size() >= most_passes_) return;
+    for (int pass = 0; pass < std::ssize(pass_names); ++pass) {
+      if (std::ranges::count(order, pass) != 0) continue;
+      for (size_t at = inserts_anywhere ? 0 : order.size(); at <= order.size(); ++at) {
+        Order longer = order;
+        longer.insert(longer.begin() + at, pass);
+        consider(longer);
+      }
+    }
+  }
+
+  // False if all the best of that length have bred already. The very best gets the widest search.
+  bool breed(size_t length) {
+    bool bred = false;
+    const std::vector<Candidate> parents = best_[length];
+    for (const Candidate& parent : parents) {
+      const bool leads = &parent == parents.data();
+      if ((!leads && length > most_passes_) || !bred_.emplace(parent.order, leads).second) continue;
+      consider_neighbours(parent.order, leads);
+      bred = true;
+    }
+    return bred;
+  }
+
+  size_t most_passes_;
+  std::deque<State> states_;
+  std::unordered_map<uint64_t, State*> by_hash_;
+  std::vector<std::vector<Candidate>> best_;  // by length, each in order of cost
+  std::set<std::pair<Order, bool>> bred_;
+};
+
+}  // namespace
+
+std::vector<FoundOrder> search_orders(const Kernel& start, size_t most_passes) {
+  return OrderSearch(start, std::min(most_passes, pass_names.size())).result();
+}
+
+}  // namespace nestsmith
