@@ -26,12 +26,14 @@ const ActionSpace& find_action_space(std::string_view name);
 const ObservationSpace& find_observation_space(std::string_view id);
 const RewardSpace& find_reward_space(std::string_view id);
 
+inline constexpr int most_runtime_observations = 10'000;
+
 struct EnvSettings {
   const ActionSpace* action_space = &pass_order_space();  // a change waits for the next reset
   const ObservationSpace* observation_space = nullptr;    // what reset and step give by default; may be null
   const RewardSpace* reward_space = &find_reward_space("Runtime");  // likewise
   int runtime_observation_count = 1;
-  // If not, every state is analysed and measured afresh, however often it has been seen.
+  // If not, every state is costed afresh, however often it has been seen.
   bool cached = true;
 };
 
@@ -77,7 +79,7 @@ class Environment {
   ~Environment();
 
   [[nodiscard]] const EnvSettings& settings() const { return settings_; }
-  // With another reward space, episode_reward() counts from here. Throws Error for a count below 1.
+  // Throws Error for a count that is out of range.
   void configure(const EnvSettings& settings);
 
   // The episode's; before the first reset, the one that is to come.
@@ -87,7 +89,8 @@ class Environment {
   void set_benchmark(Benchmark benchmark) { next_benchmark_ = std::move(benchmark); }
 
   // Gives the default observation, if there is a default space.
-  std::optional<Value> reset();
+  std::optional<Value> reset() { return reset(next_benchmark_, settings_); }
+  std::optional<Value> reset(const Benchmark& benchmark, const EnvSettings& settings);
   StepResult step(int action, const Wanted& wanted = {}) { return multistep({&action, 1}, wanted); }
   // Takes the actions up to the first "stop", then observes once.
   StepResult multistep(std::span<const int> actions, const Wanted& wanted = {});
@@ -106,7 +109,7 @@ class Environment {
   [[nodiscard]] Value observe(const ObservationSpace& space);
   // The reward since that space was last read, by this call or by a step. Throws CostError.
   double reward(const RewardSpace& space);
-  [[nodiscard]] std::string ir_sha1();
+  [[nodiscard]] std::string ir_sha1() const;
   // The steps that changed the kernel, one to a line.
   [[nodiscard]] std::string script() const;
 
@@ -122,10 +125,16 @@ class Environment {
   [[nodiscard]] ValidationResult validate(const EnvState& state) const;
 
  private:
+  struct Start;
+
   [[nodiscard]] Episode& episode() const;
+  [[nodiscard]] Value observe_in(const Episode& episode, const ObservationSpace& space,
+                                 const EnvSettings& settings);
+  [[nodiscard]] Benchmark benchmark_for(const EnvState& state) const;
 
   EnvSettings settings_;
   Benchmark next_benchmark_;
+  std::shared_ptr<const Start> start_;  // of the last episode, which the next may share
   std::unique_ptr<Episode> episode_;
   std::unique_ptr<ScratchFolder> scratch_;
 };

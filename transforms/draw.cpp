@@ -14,16 +14,6 @@ constexpr auto drawn_factors =
 constexpr auto drawn_widths = std::to_array<int64_t>({2, 4, 4, 8, 8, 16, 16, 32, 64});
 constexpr auto drawn_offsets = std::to_array<int64_t>({-7, -3, -2, -1, -1, 1, 1, 1, 2, 2, 3, 8});
 
-// The loop that follows, past declarations and through guards.
-const Site* following_loop(const Site& loop) {
-  const Site* site = &outermost_guard(loop);
-  do {
-    site = site->next();
-  } while (site != nullptr && is_declaration(*site->stmt));
-  while (site != nullptr && site->is<If>() && site->descendants > 0) ++site;
-  return site != nullptr && site->is<Loop>() ? site : nullptr;
-}
-
 class ArgumentDraw {
  public:
   ArgumentDraw(const Outline& outline, Random& random) : outline_(outline), random_(random) {}

@@ -52,6 +52,8 @@ struct Field {
 
   [[nodiscard]] Field or_absent() const { return {keyword, placeholder, meaning, slot, true}; }
   [[nodiscard]] std::vector<std::string_view> choices() const;
+  // Empty if it is absent, or holds something else.
+  [[nodiscard]] std::span<Name> names() const;
 };
 
 using Fields = std::vector<Field>;

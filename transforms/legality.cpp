@@ -1,9 +1,11 @@
+#include <nestsmith/ir/analysis/work_limit.h>
 #include <nestsmith/transforms/legality.h>
 
 namespace nestsmith {
 
 Refusal refusal_for(const Conflict& conflict, std::string hint) {
   const Access& second = conflict.second;
+  if (QuickVerdicts::in_force()) return {Refusal::Kind::Unproven, {}, {}, second.buffer};
   const std::string_view noun = second.update() ? "update" : second.writes ? "write" : "read";
   const bool alike = conflict.first.writes == second.writes;
   std::string reason = conflict.describe();

@@ -1,4 +1,5 @@
 #include <nestsmith/ir/analysis/marks.h>
+#include <nestsmith/ir/analysis/work_limit.h>
 #include <nestsmith/ir/text/print.h>
 #include <nestsmith/ir/traverse.h>
 #include <nestsmith/transforms/forcing.h>
@@ -33,6 +34,12 @@ std::vector<std::string_view> Field::choices() const {
     words.push_back(placeholder.substr(start, placeholder.find('|', start) - start));
   }
   return words;
+}
+
+std::span<Name> Field::names() const {
+  if (Names* const* list = std::get_if<Names*>(&slot)) return **list;
+  Name* const* one = std::get_if<Name*>(&slot);
+  return one != nullptr && !(*one)->empty() ? std::span(*one, 1) : std::span<Name>();
 }
 
 std::string Step::text() {
@@ -73,6 +80,15 @@ Result<Applied> Step::apply(const Outline& outline) {
     return Applied{reprove_marks(with_unique_names(*result), before), text()};
   } catch (const Error& error) {
     return unsupported(error.what());
+  }
+}
+
+bool Step::passes_checks(const Outline& outline, bool of_dependences) {
+  const QuickVerdicts quickly;
+  try {
+    return matches(outline, of_dependences);
+  } catch (const Error&) {
+    return false;
   }
 }
 

@@ -36,6 +36,11 @@ class Step {
   [[nodiscard]] std::string text();
   // A result past a limit on kernels is refused too.
   [[nodiscard]] Result<Applied> apply(const Outline& outline);
+  // Does the shape fit, and do the dependences allow it? Quicker than applying it, as it gives up on a hard
+  // proof and explains nothing.
+  [[nodiscard]] bool is_allowed(const Outline& outline) { return passes_checks(outline, true); }
+  // The first question alone.
+  [[nodiscard]] bool fits(const Outline& outline) { return passes_checks(outline, false); }
 
   [[nodiscard]] virtual const StepInfo& info() const = 0;
   [[nodiscard]] virtual Fields fields() = 0;
@@ -43,6 +48,8 @@ class Step {
  private:
   friend Result<Kernel> forced(Step& step, const Outline& outline);
 
+  bool passes_checks(const Outline& outline, bool of_dependences);
+  virtual bool matches(const Outline& outline, bool legally) = 0;
   virtual Result<Kernel> rewrite(const Outline& outline, bool checked) = 0;
   Result<Kernel> rewrite_with_private_tmps(const Outline& outline);
 };
@@ -80,13 +87,23 @@ class DefinedStep final : public Step {
   [[nodiscard]] Fields fields() override { return definition_.fields(); }
 
  private:
-  Result<Kernel> rewrite(const Outline& outline, [[maybe_unused]] bool checked) override {
+  template <class Plan>
+  [[nodiscard]] Verdict verdict([[maybe_unused]] const Outline& outline,
+                                [[maybe_unused]] const Plan& plan) const {
+    if constexpr (requires { definition_.legal(outline, plan); }) return definition_.legal(outline, plan);
+    return std::nullopt;
+  }
+
+  bool matches(const Outline& outline, bool legally) override {
+    const auto plan = definition_.match(outline);
+    return plan && !(legally && verdict(outline, *plan));
+  }
+
+  Result<Kernel> rewrite(const Outline& outline, bool checked) override {
     auto plan = definition_.match(outline);
     if (!plan) return tl::unexpected(std::move(plan.error()));
-    if constexpr (requires { definition_.legal(outline, *plan); }) {
-      if (Verdict refusal = checked ? definition_.legal(outline, *plan) : std::nullopt)
-        return tl::unexpected(std::move(*refusal));
-    }
+    if (Verdict refusal = checked ? verdict(outline, *plan) : std::nullopt)
+      return tl::unexpected(std::move(*refusal));
     return definition_.apply(outline, *plan);
   }
 

@@ -30,6 +30,8 @@ struct ActionSpace {
   // Where an episode on that kernel starts.
   std::unique_ptr<Position> (*start)(const Kernel&);
 
+  void add_stop();
+
   [[nodiscard]] int size() const { return static_cast<int>(flags.size()); }
   [[nodiscard]] int stop() const { return size() - 1; }
 
@@ -39,6 +41,8 @@ struct ActionSpace {
   // Flags between semicolons.
   [[nodiscard]] std::string to_string(std::span<const int> actions) const;
   [[nodiscard]] std::vector<int> from_string(std::string_view commandline) const;
+  // Would from_string() succeed?
+  [[nodiscard]] bool reads(std::string_view commandline) const;
 };
 
 // "PassOrder": the fifteen passes, from a kernel whose optional stages are off.

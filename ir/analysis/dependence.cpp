@@ -1,4 +1,5 @@
 #include <nestsmith/ir/analysis/dependence.h>
+#include <nestsmith/ir/analysis/work_limit.h>
 #include <nestsmith/ir/text/print.h>
 
 #include <algorithm>
@@ -75,10 +76,10 @@ class PairQuery {
 };
 
 std::optional<Conflict> conflict_between(const Access& first, const Access& second, const Scope& region,
-                                         const Reordering& reordering) {
+                                         const Reordering& reordering, bool wants_witness) {
   PairQuery general(first, second, region, reordering, Sizes::Any);
-  if (general.is_impossible(reordering.wants_witness ? Effort::Full : Effort::Moderate)) return std::nullopt;
-  if (!reordering.wants_witness) return Conflict{first, second, false};
+  if (general.is_impossible(wants_witness ? Effort::Full : Effort::Moderate)) return std::nullopt;
+  if (!wants_witness) return Conflict{first, second, false};
   // A witness at the sizes that the user has in mind is the easiest to follow.
   if (!region.kernel()->sizes.empty()) {
     std::optional<Conflict> here =
@@ -90,6 +91,7 @@ std::optional<Conflict> conflict_between(const Access& first, const Access& seco
 
 bool may_conflict(const Access& first, const Access& second, const Reordering& reordering) {
   if (!first.writes && !second.writes) return false;
+  if (reordering.concerns && !reordering.concerns(first, second)) return false;
   const std::optional<Op> a = first.update();
   const std::optional<Op> b = second.update();
   return !reordering.reductions_commute || !a || !b ||
@@ -195,6 +197,7 @@ std::optional<Conflict> find_conflict(const Accesses& accesses, const Scope& reg
   // By buffer, with writes first, so that a true dependence is the one reported.
   std::ranges::sort(sorted, {}, [](const Access* a) { return std::tuple(a->buffer.hash(), !a->writes, a); });
 
+  const bool wants_witness = reordering.wants_witness && !QuickVerdicts::in_force();
   std::optional<Conflict> possible;
   int queries_left = queries_for_a_witness;
   auto group = sorted.begin();
@@ -205,8 +208,9 @@ std::optional<Conflict> find_conflict(const Accesses& accesses, const Scope& reg
       const Distances distances(**first, **second, region);
       if (!distances.may_share_a_cell() || !reordering.may_reverse(**first, **second, distances)) continue;
       if (possible && --queries_left < 0) return possible;
-      std::optional<Conflict> conflict = conflict_between(**first, **second, region, reordering);
-      if (conflict && (conflict->certain || !reordering.wants_witness)) return conflict;
+      std::optional<Conflict> conflict =
+          conflict_between(**first, **second, region, reordering, wants_witness);
+      if (conflict && (conflict->certain || !wants_witness)) return conflict;
       if (!possible) possible = std::move(conflict);
     }
   }
@@ -215,6 +219,7 @@ std::optional<Conflict> find_conflict(const Accesses& accesses, const Scope& reg
 
 bool may_be_reversed(const Access& first, const Access& second, const Scope& region,
                      const Reordering& reordering) {
+  if (reordering.concerns && !reordering.concerns(first, second)) return false;
   const Distances distances(first, second, region);
   return distances.may_share_a_cell() && reordering.may_reverse(first, second, distances) &&
          !PairQuery(first, second, region, reordering, Sizes::Any).is_impossible(Effort::Moderate);
@@ -228,16 +233,16 @@ bool updates_commute(Op a, Op b, Type element, bool relaxed) {
 }
 
 Reordering any_order_of(const Scope& region, std::function<bool(const Access&, const Access&)> wanted) {
-  const auto may_come_first = [region, wanted = std::move(wanted)](const Access& first, const Access& second,
-                                                                   const Distances& distances) {
-    if (!wanted(first, second)) return false;
+  const auto may_come_first = [region](const Access& first, const Access& second,
+                                       const Distances& distances) {
     for (const LoopRange& common : common_loops(first, second, region)) {
       const std::optional<int64_t> distance = distances.along(common.var);
       if (distance != 0) return distance.value_or(1) > 0;
     }
     return may_follow(first, second);
   };
-  return {may_come_first, [region](const AccessPair& pair) { return pair.in_program_order(region); }, false};
+  return {may_come_first, [region](const AccessPair& pair) { return pair.in_program_order(region); }, false,
+          true, std::move(wanted)};
 }
 
 bool may_precede(const Access& first, const Access& second, const Scope& region) {

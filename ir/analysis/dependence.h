@@ -43,6 +43,8 @@ struct Reordering {
   bool reductions_commute = true;
   // Without a witness, the first pair that cannot be ruled out with moderate effort is the answer.
   bool wants_witness = true;
+  // False for a pair that its places alone rule out. It may be empty.
+  std::function<bool(const Access& first, const Access& second)> concerns;
 };
 
 struct Conflict {

@@ -10,7 +10,18 @@ WorkLimit*& innermost_limit() {
   return limit;
 }
 
+bool& verdicts_are_quick() {
+  thread_local bool quick = false;
+  return quick;
+}
+
 }  // namespace
+
+QuickVerdicts::QuickVerdicts() : was_in_force_(std::exchange(verdicts_are_quick(), true)) {}
+
+QuickVerdicts::~QuickVerdicts() { verdicts_are_quick() = was_in_force_; }
+
+bool QuickVerdicts::in_force() { return verdicts_are_quick(); }
 
 WorkLimit::WorkLimit(int64_t rows) : left_(rows), outer_(std::exchange(innermost_limit(), this)) {}
 

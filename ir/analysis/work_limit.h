@@ -1,6 +1,6 @@
 #pragma once
-// Lets a search pass over a step whose analysis is costly. It counts operations, so it repeats, and it
-// changes no verdict.
+// Lets a search pass over a step whose analysis is costly. Both ways count operations, so they repeat, and
+// neither accepts a step that would otherwise be refused.
 
 #include <cstdint>
 #include <exception>
@@ -22,6 +22,20 @@ class WorkLimit {
  private:
   int64_t left_;
   WorkLimit* outer_;
+};
+
+// While one lives, checks on this thread give up on a hard proof, look for no witness, and explain nothing.
+class QuickVerdicts {
+ public:
+  QuickVerdicts();
+  ~QuickVerdicts();
+  QuickVerdicts(const QuickVerdicts&) = delete;
+  QuickVerdicts& operator=(const QuickVerdicts&) = delete;
+
+  static bool in_force();
+
+ private:
+  bool was_in_force_;
 };
 
 }  // namespace nestsmith

@@ -47,30 +47,44 @@ class Renamer {
     return load(current(read->buffer), expr.type(), read->indices);
   }
 
-  Stmt rename(const Stmt& stmt) {
-    const Name old = name_of(stmt);
-    const Name name = old.empty() ? old : choose_(stmt);
-    Stmt result = map_parts(
-        stmt, [&](const Expr& expr) { return use(expr); },
-        [&](const Block& inner) {
-          const size_t outer = undo_.size();
-          if (!old.empty()) enter(old, name);
-          Block mapped = block(inner);
-          leave(outer);
-          return mapped;
-        });
-    if (is_declaration(stmt)) enter(old, name);
+  [[nodiscard]] Exprs use(Exprs exprs) const {
+    for (Expr& expr : exprs) expr = use(expr);
+    return exprs;
+  }
 
-    const auto* store = stmt.as<Store>();
-    if (name == old && (store == nullptr || current(store->buffer) == store->buffer)) return result;
-    StmtKind kind = result->kind;
-    std::visit(Overloaded{[&](Loop& loop) { loop.var = name; }, [](If&) {},
-                          [&](Store& copy) {
-                            std::tie(copy.label, copy.buffer) = std::pair(name, current(copy.buffer));
+  // Builds each statement once at most, since this runs after every step that copies code.
+  Stmt rename(const Stmt& stmt) {
+    if (stmt.as<If>() != nullptr) {
+      return map_parts(
+          stmt, [&](const Expr& expr) { return use(expr); },
+          [&](const Block& inner) { return block(inner); });
+    }
+    const Name old = name_of(stmt);
+    const Name name = choose_(stmt);
+    const bool keeps_names = name == old && (stmt->mentions & filter_) == 0;
+    if (const auto* loop = stmt.as<Loop>()) {
+      Loop copy{name, use(loop->lo), use(loop->hi), {}, loop->marks, loop->unproven};
+      const size_t outer = undo_.size();
+      enter(old, name);
+      copy.body = block(loop->body);
+      leave(outer);
+      return copy == *loop ? stmt : statement(std::move(copy), stmt->where);
+    }
+    if (keeps_names) return stmt;
+    StmtKind kind = stmt->kind;
+    std::visit(Overloaded{[&](Store& store) {
+                            store = {name, current(store.buffer), use(std::move(store.indices)),
+                                     use(store.value), store.update};
                           },
-                          [&](auto& declaration) { declaration.name = name; }},
+                          [&](Let& let) { let = {name, use(let.value)}; },
+                          [&](Buffer& tmp) {
+                            tmp.name = name;
+                            tmp.dims = use(std::move(tmp.dims));
+                          },
+                          [](const auto&) {}},
                kind);
-    return statement(std::move(kind), stmt->where);
+    if (is_declaration(stmt)) enter(old, name);
+    return kind == stmt->kind ? stmt : statement(std::move(kind), stmt->where);
   }
 
   const std::function<Name(const Stmt&)>& choose_;

@@ -86,6 +86,15 @@ const Site& outermost_guard(const Site& site) {
   return alone ? outermost_guard(*site.parent) : site;
 }
 
+const Site* following_loop(const Site& loop) {
+  const Site* site = &outermost_guard(loop);
+  do {
+    site = site->next();
+  } while (site != nullptr && is_declaration(*site->stmt));
+  while (site != nullptr && site->is<If>() && site->descendants > 0) ++site;
+  return site != nullptr && site->is<Loop>() ? site : nullptr;
+}
+
 Nest single_loop(const Outline& outline, const Site& loop) {
   Nest nest{&loop, {outline, loop}};
   Loop& header = nest.loops.emplace_back(nest.prelude.with_safe_bounds(loop.loop()));

@@ -47,6 +47,9 @@ Nest single_loop(const Outline& outline, const Site& loop);
 // The loop that is all that this one holds, but for lets and guards; or null.
 const Site* perfectly_nested_in(const Site& loop);
 
+// The loop that follows, past declarations and through guards; or null.
+const Site* following_loop(const Site& loop);
+
 // The outermost `if` that guards this statement and nothing else, or the statement itself.
 const Site& outermost_guard(const Site& site);
 

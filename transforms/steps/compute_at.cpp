@@ -1,6 +1,7 @@
 // Moves the nests that produce a tmp into a loop that reads it, cut down to the box that one iteration reads.
 // Legal if nothing overwrites what the producers read before they get to it.
 
+#include <nestsmith/ir/analysis/work_limit.h>
 #include <nestsmith/ir/name_pool.h>
 #include <nestsmith/ir/text/print.h>
 #include <nestsmith/ir/traverse.h>
@@ -25,8 +26,19 @@ struct ComputeAt {
     const Site* consumer;
     const Site* anchor;  // the statement of the tmp's block that holds the consumer
     Sites producers;
-    std::vector<Block> moved;  // each producer, as it runs in the consumer
+    mutable std::vector<Block> moved;  // each producer, as it runs in the consumer; filled on demand
   };
+
+  [[nodiscard]] const std::vector<Block>& moved_producers(const Outline& outline, const Plan& plan) const {
+    if (!plan.moved.empty()) return plan.moved;
+    const Loop& header = plan.consumer->loop();
+    const Scope inside = outline.scope(*plan.consumer).inside(header);
+    const Box box = box_of(accesses_to({&buffer, 1}, header.body, inside), plan.tmp->buffer(), inside);
+    const Block nests = statements_of(plan.producers);
+    const Box part = separable_part(box, nests, buffer);
+    for (const Stmt& nest : nests) plan.moved.push_back(restricted({nest}, buffer, part, inside));
+    return plan.moved;
+  }
 
   [[nodiscard]] Result<Sites> producers_before(const Site& tmp, const Site& anchor) const {
     const auto not_yet_private = [&](std::string reason) {
@@ -80,31 +92,27 @@ struct ComputeAt {
       return unsupported(fmt::format("{} is computed inside loop {} already", buffer, loop));
     Result<Sites> producers = producers_before(**tmp, *anchor);
     if (!producers) return refused(producers);
-
-    const Scope inside = outline.scope(**consumer).inside(header);
-    const Box box = box_of(accesses_to({&buffer, 1}, header.body, inside), (*tmp)->buffer(), inside);
-    const Block nests = statements_of(*producers);
-    const Box part = separable_part(box, nests, buffer);
-    std::vector<Block> moved;
-    moved.reserve(nests.size());
-    for (const Stmt& nest : nests) moved.push_back(restricted({nest}, buffer, part, inside));
-    return Plan{*tmp, *consumer, anchor, std::move(*producers), std::move(moved)};
+    return Plan{*tmp, *consumer, anchor, std::move(*producers)};
   }
 
-  [[nodiscard]] static Verdict legal(const Outline& outline, const Plan& plan) {
+  [[nodiscard]] Verdict legal(const Outline& outline, const Plan& plan) const {
     for (size_t k = 0; k < plan.producers.size(); ++k) {
-      if (Verdict refusal = verdict_on_move(outline, plan, *plan.producers[k], plan.moved[k])) return refusal;
+      if (Verdict refusal = verdict_on_move(outline, plan, k)) return refusal;
     }
     return std::nullopt;
   }
 
-  static Verdict verdict_on_move(const Outline& outline, const Plan& plan, const Site& first,
-                                 const Block& moved) {
+  [[nodiscard]] Verdict verdict_on_move(const Outline& outline, const Plan& plan, size_t producer) const {
+    const Site& first = *plan.producers[producer];
     const Scope& region = outline.scope(first);
     const std::span<const Stmt> passed(first.stmt, plan.anchor->stmt + 1);
     std::vector<Name> inputs = written_buffers(passed);
-    std::erase_if(inputs,
-                  [&](Name name) { return name == plan.tmp->buffer().name || !mentions(moved, name); });
+    std::erase_if(inputs, [&](Name name) {
+      return name == buffer || !mentions(*first.stmt, name) || uses_what_it_declares(variable(name), first);
+    });
+    if (inputs.empty()) return std::nullopt;
+    if (QuickVerdicts::in_force()) return Refusal{Refusal::Kind::Unproven};
+    const Block& moved = moved_producers(outline, plan)[producer];
     Accesses accesses = accesses_to(inputs, passed, region);
     std::erase_if(accesses, [](const Access& access) { return !access.writes; });
 
@@ -150,7 +158,7 @@ struct ComputeAt {
       if (&site == plan.consumer) {
         const Loop& old = site.loop();
         Block body = {*plan.tmp->stmt};
-        for (const Block& producer : plan.moved) append(body, producer);
+        for (const Block& producer : moved_producers(outline, plan)) append(body, producer);
         append(body, old.body);
         return Block{rebuilt(old, old.lo, old.hi, std::move(body), (*site.stmt)->where)};
       }

@@ -100,15 +100,15 @@ struct Fuse {
       }
     }
     const auto index_of = [&](const Access& access) { return plan.pieces[access.part].site->loop().var; };
-    const auto may_reverse = [](const Access& first, const Access& second, const Distances&) {
-      return first.part < second.part;
-    };
+    const auto in_order = [](const Access& first, const Access& second) { return first.part < second.part; };
+    const auto always = [](const Access&, const Access&, const Distances&) { return true; };
     const auto delayed_by = [&](int64_t delay) {
       const auto reverses = [&, delay](const AccessPair& pair) {
         const Affine later = pair.at_second(index_of(pair.second)) + delay;
         return std::move(Formula().less(later, pair.at_first(index_of(pair.first))));
       };
-      return find_conflict(accesses, outline.scope(*plan.first), {may_reverse, reverses});
+      return find_conflict(accesses, outline.scope(*plan.first),
+                           {.may_reverse = always, .reverses = reverses, .concerns = in_order});
     };
     const std::optional<Conflict> conflict = delayed_by(0);
     if (!conflict || !conflict->certain || plan.pieces.size() > 2) return verdict_on(conflict);

@@ -44,15 +44,26 @@ class Jam {
       while (site->stmt != access.stmt) ++site;
       access.part = run_of(*site);
     }
-    const auto may_reverse = [&](const Access&, const Access&, const Distances& distances) {
+    const auto shared_loops = [&](const Access& first, const Access& second) {
+      std::vector<LoopRange> loops = common_loops(first, second, scope);
+      std::erase_if(loops, [&](const LoopRange& common) {
+        return common.var == loop.var || run_of(**outline_.loop(common.var)) != shared;
+      });
+      return loops;
+    };
+    const auto may_reverse = [&](const Access& first, const Access& second, const Distances& distances) {
       const int64_t distance = distances.along(loop.var).value_or(1);
-      return distance > 0 && distance < factor;
+      if (distance <= 0 || distance >= factor) return false;
+      for (const LoopRange& common : shared_loops(first, second)) {
+        const int64_t inner = distances.along(common.var).value_or(-1);
+        if (inner != 0) return inner < 0;
+      }
+      return second.part < first.part;
     };
     const auto reverses = [&](const AccessPair& pair) {
       std::vector<Affine> first;
       std::vector<Affine> second;
-      for (const LoopRange& common : common_loops(pair.first, pair.second, scope)) {
-        if (common.var == loop.var || run_of(**outline_.loop(common.var)) != shared) continue;
+      for (const LoopRange& common : shared_loops(pair.first, pair.second)) {
         first.push_back(pair.at_first(common.var));
         second.push_back(pair.at_second(common.var));
       }

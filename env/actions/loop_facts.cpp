@@ -1,0 +1,159 @@
+#include <nestsmith/env/actions/loop_facts.h>
+#include <nestsmith/ir/analysis/dependence.h>
+#include <nestsmith/ir/hash.h>
+
+#include <algorithm>
+
+namespace nestsmith {
+namespace {
+
+bool is_straight(const Access& first, const Access& second, const Distances& distances, const Scope& body) {
+  return first.order <= second.order &&
+         std::ranges::all_of(common_loops(first, second, body),
+                             [&](const LoopRange& inner) { return distances.along(inner.var) == 0; });
+}
+
+Carries analysed(const Loop& loop, const Scope& scope) {
+  const Scope body = scope.inside(loop);
+  const Accesses accesses = dependent_accesses(loop.body, body);
+  Reordering carried = carried_by(loop.var);
+  carried.wants_witness = false;
+  bool has_straight = false;
+  Reordering crooked = carried;
+  crooked.may_reverse = [&](const Access& first, const Access& second, const Distances& distances) {
+    if (!carried.may_reverse(first, second, distances)) return false;
+    const bool straight = is_straight(first, second, distances, body);
+    has_straight |= straight;
+    return !straight;
+  };
+
+  if (find_conflict(accesses, scope, crooked)) return Carries::Other;
+  return has_straight ? Carries::Straight : Carries::Nothing;
+}
+
+// The names in a step's arguments.
+struct StepTargets {
+  explicit StepTargets(Step& step) {
+    for (const Field& field : step.fields()) {
+      const std::span<const Name> names = field.names();
+      if (field.meaning == Meaning::Buffer) buffer = names[0];
+      Names& list = field.meaning == Meaning::NewName ? made : loops;
+      if (field.meaning != Meaning::Buffer && field.meaning != Meaning::Tmp)
+        list.insert(list.end(), names.begin(), names.end());
+    }
+  }
+
+  Names loops;
+  Names made;
+  Name buffer;
+};
+
+void forget_straight(LoopFact& fact) {
+  if (fact.carries == Carries::Straight) fact.carries = Carries::Unknown;
+}
+
+void group(LoopFact& fact) {
+  if (fact.carries == Carries::Straight) fact.carries = Carries::Other;
+}
+
+// A copy's name is that of its original, and a suffix.
+std::string_view stem_of(Name copy) {
+  const std::string_view text = copy.text();
+  const size_t end = text.find_last_not_of("0123456789");
+  return end + 1 < text.size() && text[end] == '_' ? text.substr(0, end) : std::string_view();
+}
+
+}  // namespace
+
+LoopFacts::LoopFacts(const Outline& outline) { adopt(outline, Effect::Rewrites); }
+
+Carries LoopFacts::carries(const Outline& outline, size_t loop) {
+  Carries& known = facts_[loop].carries;
+  const Site& site = *outline.loops()[loop];
+  if (known == Carries::Unknown) known = analysed(site.loop(), outline.scope(site));
+  return known;
+}
+
+bool LoopFacts::holds_derived(const Outline& outline, size_t loop) const {
+  const Sites& loops = outline.loops();
+  for (size_t inner = loop + 1; inner < loops.size() && loops[loop]->encloses(*loops[inner]); ++inner) {
+    if (facts_[inner].is_derived) return true;
+  }
+  return false;
+}
+
+LoopFact* LoopFacts::find(Name loop) {
+  const auto found = std::ranges::find(facts_, loop, &LoopFact::loop);
+  return found != facts_.end() ? &*found : nullptr;
+}
+
+// `into` has the loops over blocks, then those within a block.
+void LoopFacts::rename_pieces(std::span<const Name> loops, std::span<const Name> into) {
+  for (size_t k = 0; k < loops.size(); ++k) {
+    LoopFact& within = *find(loops[k]);
+    LoopFact over = within;
+    within.loop = into[loops.size() + k];
+    over.loop = into[k];
+
+    group(over);
+    facts_.push_back(over);
+  }
+}
+
+void LoopFacts::follow(Step& step, Effect effect, const Outline& before, const Outline& after) {
+  ++steps_;
+  const StepTargets targets(step);
+  const auto renew = [&](LoopFact& fact) { fact.version = hash_combine(fact.loop.hash(), steps_); };
+  const Buffer* staged = before.kernel()->argument(targets.buffer);
+  const bool adds_dependences = effect == Effect::Rewrites ||
+                                (effect == Effect::Stages && (staged == nullptr || staged->role != Role::In));
+  const bool untangles = !targets.loops.empty() && find(targets.loops[0])->carries == Carries::Other &&
+                         (effect == Effect::Swaps || effect == Effect::Tiles || effect == Effect::Offsets);
+  const Site* first = targets.loops.empty() ? nullptr : *before.loop(targets.loops[0]);
+
+  for (size_t k = 0; k < facts_.size(); ++k) {
+    LoopFact& fact = facts_[k];
+    const bool is_named = first == nullptr || std::ranges::count(targets.loops, fact.loop) > 0;
+    if (!is_named && !before.loops()[k]->encloses(*first)) continue;
+    if (adds_dependences || (is_named && effect != Effect::Keeps && effect != Effect::Groups)) renew(fact);
+    const bool stays_other = effect == Effect::Stages && fact.carries == Carries::Other;
+    if ((adds_dependences && !stays_other) || (is_named && untangles)) fact.carries = Carries::Unknown;
+    if (effect == Effect::Offsets) forget_straight(fact);
+    if (effect == Effect::Groups && is_named && targets.made.empty()) {
+      group(fact);
+      fact.is_derived = true;
+    }
+  }
+  if (effect == Effect::Stages) staged_.push_back(targets.made[0]);
+  if (targets.made.size() == 2 * targets.loops.size()) rename_pieces(targets.loops, targets.made);
+  adopt(after, effect);
+}
+
+void LoopFacts::adopt(const Outline& after, Effect effect) {
+  std::vector<LoopFact> next;
+  next.reserve(after.loops().size());
+  for (const Site* site : after.loops()) {
+    const Name name = site->loop().var;
+    if (const LoopFact* kept = find(name)) {
+      next.push_back(*kept);
+      continue;
+    }
+    const uint64_t fresh = hash_combine(name.hash(), steps_);
+    const auto original =
+        std::ranges::find(facts_, stem_of(name), [](const LoopFact& fact) { return fact.loop.text(); });
+    if (effect == Effect::Stages) {
+      next.push_back({name, fresh, fresh, Carries::Nothing, true});
+    } else if (original == facts_.end()) {
+      next.push_back({name, fresh, fresh});
+    } else {
+      next.push_back(*original);
+      next.back().loop = name;
+      const bool is_leftover = effect == Effect::Groups || effect == Effect::Tiles;
+      next.back().is_derived |= is_leftover;
+      if (!is_leftover) next.back().version = fresh;
+    }
+  }
+  facts_ = std::move(next);
+}
+
+}  // namespace nestsmith
