@@ -1,6 +1,7 @@
 #include <nestsmith/env/measure.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 
 namespace nestsmith {
@@ -9,8 +10,8 @@ namespace {
 class Stopwatch {
  public:
   Stopwatch(const std::function<void()>& work, const std::function<void()>& prepare,
-            const MeasureOptions& options)
-      : work_(work), prepare_(prepare), clock_(options.clock) {
+            const std::function<Seconds()>& clock)
+      : work_(work), prepare_(prepare), clock_(clock) {
     for (int trial = 0; trial < 32; ++trial) {
       const Seconds start = now();
       clock_cost_ = std::min(clock_cost_, now() - start);
@@ -45,6 +46,40 @@ class Stopwatch {
   Seconds clock_cost_ = Seconds::max();
 };
 
+// The least three of some samples.
+class LeastSamples {
+ public:
+  void add(Seconds sample) {
+    for (Seconds& kept : least_) {
+      if (sample < kept) std::swap(sample, kept);
+    }
+  }
+  [[nodiscard]] Seconds least() const { return least_.front(); }
+  [[nodiscard]] bool agree() const { return least_.back() <= 1.01 * least_.front(); }
+
+ private:
+  std::array<Seconds, 3> least_{Seconds::max(), Seconds::max(), Seconds::max()};
+};
+
+// Of time_against(). A sample is long beside the clock's resolution, and short beside the gaps between
+// interrupts.
+constexpr Seconds shortest_sample{4e-6};
+constexpr Seconds yardstick_period{16e-6};
+// Sampling ends after the least time if the best samples agree, and else after the most time and samples.
+constexpr Seconds least_sampling{200e-6};
+constexpr Seconds most_sampling{600e-6};
+constexpr int most_samples = 12;
+// Interrupts even out in runs so long that this passes first.
+constexpr Seconds longest_sampling{0.25};
+
+[[gnu::noinline]] void multiply_in_a_chain() {
+  uint64_t value = 3;
+  for (int i = 0; i < 2500; ++i) {
+    value *= value;
+    __asm__ volatile("" : "+r"(value));
+  }
+}
+
 // Puts the `inout` arguments back as they are now. Empty if there are none.
 std::function<void()> restorer(const Kernel& kernel, Arguments& arguments) {
   std::vector<std::pair<void*, Tensor>> saved;
@@ -63,7 +98,7 @@ std::function<void()> restorer(const Kernel& kernel, Arguments& arguments) {
 
 Timing time_calls(const std::function<void()>& work, const std::function<void()>& prepare,
                   const MeasureOptions& options) {
-  const Stopwatch stopwatch(work, prepare, options);
+  const Stopwatch stopwatch(work, prepare, options.clock);
   const Seconds start = stopwatch.now();
   Timing timing;
   for (Seconds before = start;;) {
@@ -78,6 +113,48 @@ Timing time_calls(const std::function<void()>& work, const std::function<void()>
       return timing;
     }
     before = after;
+  }
+}
+
+const Yardstick& Yardstick::standard() {
+  static const Yardstick yardstick{
+      multiply_in_a_chain,
+      time_calls(multiply_in_a_chain, {}, {.least_time = Seconds(2e-3), .batch_time = Seconds(0)}).seconds};
+  return yardstick;
+}
+
+Timing time_against(const Yardstick& yardstick, const std::function<void()>& work,
+                    const std::function<void()>& prepare, const std::function<Seconds()>& clock) {
+  const std::function<void()> nothing;
+  const Stopwatch stopwatch(work, prepare, clock);
+  const Stopwatch pace(yardstick.work, nothing, clock);
+  Timing timing;
+  LeastSamples samples;
+  Seconds least_pace = pace.sample(1);
+  const Seconds start = stopwatch.now();
+  for (Seconds paced = start;;) {
+    const Seconds sample = stopwatch.sample(timing.batch);
+    const Seconds now = stopwatch.now();
+    if (now - paced >= yardstick_period) {
+      // The first run after other work finds the caches cold.
+      least_pace =
+          std::min({least_pace, pace.sample(1), sample > least_sampling ? pace.sample(1) : least_pace});
+      paced = now;
+    }
+    if (sample * timing.batch < shortest_sample && now - start < longest_sampling) {
+      timing = {.batch = std::clamp<int64_t>(std::llround(1.25 * shortest_sample / sample), timing.batch + 1,
+                                             16 * timing.batch)};
+      samples = {};
+      continue;
+    }
+    samples.add(sample);
+    ++timing.samples;
+    const Seconds spent = now - start;
+    if (spent >= longest_sampling || (spent >= least_sampling && samples.agree()) ||
+        (spent >= most_sampling && timing.samples >= most_samples)) {
+      timing.seconds = samples.least() / least_pace * yardstick.seconds;
+      return timing;
+    }
   }
 }
 

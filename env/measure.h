@@ -32,6 +32,20 @@ struct Timing {
 Timing time_calls(const std::function<void()>& work, const std::function<void()>& prepare = {},
                   const MeasureOptions& options = {});
 
+// Work whose time depends on the processor's speed alone, which is timed between the samples of other work.
+struct Yardstick {
+  std::function<void()> work;
+  double seconds = 0;  // what it takes as a rule
+
+  // A chain of multiplications, which this process times once.
+  static const Yardstick& standard();
+};
+
+// Times `work` as briefly as will give a figure that repeats, in about 0.2 ms if it is short. The least
+// sample is scaled by the yardstick's, so a change in the processor's speed cancels out.
+Timing time_against(const Yardstick& yardstick, const std::function<void()>& work,
+                    const std::function<void()>& prepare = {}, const std::function<Seconds()>& clock = {});
+
 struct Measurement {
   Timing run;
   Timing compile;

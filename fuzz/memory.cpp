@@ -21,13 +21,13 @@ Scalar value_at(Type type, const std::byte* cell) {
   return one.get(0);
 }
 
+}  // namespace
+
 std::string cell_name(Name buffer, std::span<const int64_t> shape, int64_t cell) {
   Exprs subscripts(shape.size());
   for (size_t d = shape.size(); d-- > 0; cell /= shape[d]) subscripts[d] = integer(cell % shape[d]);
   return cell_text(buffer, subscripts);
 }
-
-}  // namespace
 
 Memory::Layout Memory::lay_out(const Kernel& kernel, const Arguments& arguments, uint64_t seed) {
   Random random(seed);

@@ -14,6 +14,9 @@ struct WrongCell {
   std::string name;  // "B[1, 2]"
 };
 
+// "B[1, 2]", from a row-major index.
+std::string cell_name(Name buffer, std::span<const int64_t> shape, int64_t cell);
+
 struct Difference {
   bool stray = false;  // in a guard zone or an `in` argument
   std::string text;

@@ -45,7 +45,8 @@ int64_t failed_subscript(const native::FaultSite& site, const native::FaultDetai
 native::AllocatedProgram native::lower_and_allocate(const Kernel& kernel, const NativeOptions& options) {
   check_thread_count(options.threads);
   const Isa isa = options.isa ? *options.isa : default_isa();
-  AllocatedProgram result{isa, lower(kernel, {isa, options.budget.has_value(), options.threads > 1})};
+  AllocatedProgram result{
+      isa, lower(kernel, {isa, options.budget.has_value(), options.threads > 1, options.prices})};
   for (MachineFunction& function : result.program.functions)
     result.allocations.push_back(optimize_and_allocate(function, kernel, isa, options));
   return result;
@@ -67,6 +68,20 @@ struct NativeKernel::Compiled {
     return reinterpret_cast<native::EntryPoint>(code->data() + offset);
   }
 
+  [[nodiscard, gnu::always_inline]] std::optional<Fault> run(Pointers arguments, std::byte* bytes) const {
+    if (arguments.size() != kernel->arguments.size() || !runnable) [[unlikely]]
+      refuse(arguments.size());
+    const native::Workspace memory(workspace, bytes);
+    native::WorkspaceHeader& header = memory.body();
+    header.budget = budget;
+    uint64_t* input = header.cells_at(team.inputs_offset);
+    for (void* const argument : arguments) *input++ = reinterpret_cast<uintptr_t>(argument);
+
+    const uint32_t outcome = team.loops.empty() ? entry_at(0)(&header) : run_with_team(memory);
+    if (outcome == 0) return std::nullopt;
+    return fault_at(sites[outcome - 1], header.details);
+  }
+
   // These three stay out of line, so that a short run does not pay for their registers.
   [[noreturn, gnu::noinline]] void refuse(size_t given) const {
     if (!runnable) throw Error(fmt::format("this processor does not support {}", name_of(isa)));
@@ -74,7 +89,7 @@ struct NativeKernel::Compiled {
         fmt::format("{} takes {} arguments, not {}", kernel->name.text(), kernel->arguments.size(), given));
   }
 
-  [[nodiscard, gnu::noinline]] uint32_t run_with_team(const native::Workspace& memory) const {
+  [[nodiscard, gnu::noinline]] uint32_t run_with_team(native::Workspace memory) const {
     return native::Team(team, memory).serve(entry_at(0));
   }
 
@@ -114,20 +129,16 @@ NativeKernel::NativeKernel(const Kernel& kernel, const NativeOptions& options) {
 }
 
 std::optional<Fault> NativeKernel::run(Pointers arguments) const {
-  const Compiled& compiled = *compiled_;
-  if (arguments.size() != compiled.kernel->arguments.size() || !compiled.runnable) [[unlikely]]
-    compiled.refuse(arguments.size());
-  const native::Workspace workspace(compiled.workspace);
-  native::WorkspaceHeader& header = workspace.body();
-  header.budget = compiled.budget;
-  uint64_t* input = header.cells_at(compiled.team.inputs_offset);
-  for (void* const argument : arguments) *input++ = reinterpret_cast<uintptr_t>(argument);
-
-  const uint32_t outcome =
-      compiled.team.loops.empty() ? compiled.entry_at(0)(&header) : compiled.run_with_team(workspace);
-  if (outcome == 0) return std::nullopt;
-  return compiled.fault_at(compiled.sites[outcome - 1], header.details);
+  const native::ThreadMemory memory(compiled_->workspace.bytes());
+  return compiled_->run(arguments, memory.data());
 }
+
+std::optional<Fault> NativeKernel::run_in(std::byte* workspace, Pointers arguments) const {
+  return compiled_->run(arguments, workspace);
+}
+
+size_t NativeKernel::stack_bytes() const { return compiled_->workspace.bytes_below_header(); }
+size_t NativeKernel::temporary_bytes() const { return compiled_->workspace.bytes() - stack_bytes(); }
 
 Isa NativeKernel::isa() const { return compiled_->isa; }
 std::string NativeKernel::assembly() const {

@@ -2,6 +2,7 @@
 // The native back end: compiles a kernel, at its current sizes, to machine code in this process.
 
 #include <nestsmith/backends/native/advisor.h>
+#include <nestsmith/backends/native/budget.h>
 #include <nestsmith/backends/native/isa.h>
 #include <nestsmith/ir/kernel.h>
 #include <nestsmith/ir/run/fault.h>
@@ -14,6 +15,8 @@ struct NativeOptions {
   bool check_allocation = false;
   // Loop iterations and calls, past which a run stops with a Budget fault.
   std::optional<int64_t> budget;
+  // Used only while compiling. Null means that each takes one.
+  const BudgetPrices* prices = nullptr;
   // Used only while compiling. Null means a HeuristicAdvisor.
   EvictionAdvisor* advisor = nullptr;
   // The most threads that `parallel` loops may use. With one, they are compiled as plain loops.
@@ -31,6 +34,12 @@ class NativeKernel {
   // Touches no byte outside the arguments, which need only the alignment of their cells.
   // After a fault, the outputs are unspecified. Throws Error if this processor lacks the instruction set.
   [[nodiscard]] std::optional<Fault> run(Pointers arguments) const;
+
+  // The same in the caller's memory, in place of the thread's workspace. It starts on a page boundary, and
+  // holds stack_bytes() and then temporary_bytes().
+  [[nodiscard]] std::optional<Fault> run_in(std::byte* workspace, Pointers arguments) const;
+  [[nodiscard]] size_t stack_bytes() const;
+  [[nodiscard]] size_t temporary_bytes() const;
 
   [[nodiscard]] Isa isa() const;
   [[nodiscard]] std::string assembly() const;

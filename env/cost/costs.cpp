@@ -1,28 +1,61 @@
 #include <nestsmith/backends/native/compile.h>
 #include <nestsmith/backends/native/x86/encode.h>
+#include <nestsmith/env/cost/code.h>
 #include <nestsmith/env/cost/costs.h>
+#include <nestsmith/env/cost/guard.h>
+#include <nestsmith/env/cost/lru_cache.h>
+#include <nestsmith/env/cost/verdict.h>
 #include <nestsmith/env/measure.h>
-#include <nestsmith/fuzz/reference.h>
-#include <nestsmith/fuzz/subject.h>
-
-#include <mutex>
+#include <nestsmith/ir/fork_safe_mutex.h>
+#include <nestsmith/ir/hash.h>
 
 namespace nestsmith {
 namespace {
 
-constexpr int64_t most_iterations = int64_t{1} << 30;
-constexpr int64_t most_cells = int64_t{1} << 26;
-constexpr size_t most_cached = 1 << 14;
+constexpr size_t most_cached_costs = size_t{1} << 16U;
 
-[[noreturn]] void throw_fault(const Fault& fault) {
-  throw CostError(fault.kind == Fault::Kind::Budget ? CostError::Kind::TooSlow : CostError::Kind::Fault,
-                  fault.message, fault.where);
-}
+// One cache for the whole process, so that its bound does not grow with the number of benchmarks.
+class CostCache {
+ public:
+  // No lock is held while `compute` runs. The first to finish decides for all.
+  static double get(uint64_t key, const auto& compute) {
+    std::optional<Entry> entry = find(key);
+    if (!entry) entry = add(key, attempt(compute));
+    if (entry->error) throw CostError(*entry->error);
+    return entry->value;
+  }
 
-void check_memory(const Kernel& kernel) {
-  if (!fuzz::has_at_most(most_cells, kernel))
-    throw CostError(CostError::Kind::TooLarge, "the kernel needs too much memory");
-}
+ private:
+  struct Entry {
+    double value = 0;
+    std::shared_ptr<const CostError> error;
+  };
+
+  static Entry attempt(const auto& compute) {
+    try {
+      return {compute()};
+    } catch (const CostError& error) {
+      return {.error = std::make_shared<CostError>(error)};
+    }
+  }
+
+  static std::optional<Entry> find(uint64_t key) {
+    const std::scoped_lock lock(fork_safe_mutex<CostCache>());
+    const Entry* found = entries().find(key);
+    return found != nullptr ? std::optional(*found) : std::nullopt;
+  }
+
+  static Entry add(uint64_t key, Entry entry) {
+    const std::scoped_lock lock(fork_safe_mutex<CostCache>());
+    return entries().add(key, std::move(entry));
+  }
+
+  static cost::LruCache<Entry>& entries() {
+    // Never destroyed, as threads may outlive static objects.
+    static auto* const cache = new cost::LruCache<Entry>(most_cached_costs);
+    return *cache;
+  }
+};
 
 }  // namespace
 
@@ -33,11 +66,14 @@ int64_t ir_instruction_count(const Kernel& kernel) {
 }
 
 int64_t object_text_size(const Kernel& kernel) {
-  const auto [isa, program, allocations] = native::lower_and_allocate(kernel, {.isa = Isa::Avx2});
-  return static_cast<int64_t>(native::encode(program.functions, allocations, isa).code_bytes);
+  return cost::compiling(kernel, [&] {
+    const auto [isa, program, allocations] = native::lower_and_allocate(kernel, {.isa = Isa::Avx2});
+    return static_cast<int64_t>(native::encode(program.functions, allocations, isa).code_bytes);
+  });
 }
 
 double modelled_cost(const Kernel& kernel) {
+  cost::check_nodes(kernel);
   const auto [isa, program, allocations] = native::lower_and_allocate(kernel, {.isa = Isa::Avx2});
   double cycles = 1;
   for (size_t i = 0; i < allocations.size(); ++i) {
@@ -47,65 +83,33 @@ double modelled_cost(const Kernel& kernel) {
   return cycles;
 }
 
-struct Costs::Shared {
-  Kernel start;
-  std::mutex mutex;
-  std::optional<fuzz::Reference> made;
-  std::unordered_map<uint64_t, double> cache;
+Costs::Costs(Kernel start, RunLimits limits)
+    : start_(std::move(start)), limits_(limits), key_(start_.hash()) {
+  for (const int64_t part : {limits.work, limits.bytes, static_cast<int64_t>(limits.backend)})
+    key_ = hash_combine(key_, part);
+}
 
-  const fuzz::Reference& reference() {
-    const std::scoped_lock lock(mutex);
-    if (made) return *made;
-    check_memory(start);
-    auto result = fuzz::Reference::make(start, fuzz::InputRecipe{}, fuzz::Engine::Interpreter,
-                                        fuzz::interpreter_budget);
-    if (!result && result.error().kind == Fault::Kind::Budget)
-      result = fuzz::Reference::make(start, fuzz::InputRecipe{}, fuzz::Engine::Native, most_iterations);
-    if (!result) throw_fault(result.error());
-    return made.emplace(std::move(*result));
-  }
-};
-
-Costs::Costs(Kernel start) : shared_(std::make_unique<Shared>(std::move(start))) {}
-Costs::~Costs() = default;
-
-double Costs::of(Cost cost, const Kernel& state, bool cached) {
+double Costs::of(Cost cost, const Kernel& state, bool cached) const {
   if (cost == Cost::IrInstructionCount) return static_cast<double>(ir_instruction_count(state));
-  const uint64_t key = state.hash() + static_cast<uint64_t>(cost);
-  if (cached) {
-    const std::scoped_lock lock(shared_->mutex);
-    if (const auto found = shared_->cache.find(key); found != shared_->cache.end()) return found->second;
-  }
-  const double value = cost == Cost::Runtime    ? runtime_samples(state, 1).front()
-                       : cost == Cost::Modelled ? modelled_cost(state)
-                                                : static_cast<double>(object_text_size(state));
-  if (!cached) return value;
-  const std::scoped_lock lock(shared_->mutex);
-  if (shared_->cache.size() >= most_cached) shared_->cache.clear();
-  return shared_->cache.emplace(key, value).first->second;
+  const auto compute = [&] {
+    if (cost == Cost::Runtime) return runtime_samples(state, 1).front();
+    return cost == Cost::Modelled ? modelled_cost(state) : static_cast<double>(object_text_size(state));
+  };
+  if (!cached) return compute();
+  return CostCache::get(hash_combine(hash_combine(key_, state.hash()), static_cast<uint64_t>(cost)), compute);
 }
 
-std::vector<double> Costs::runtime_samples(const Kernel& state, int count) {
-  check(state);
-  Arguments arguments = seeded_arguments(shared_->start, 0);
+std::vector<double> Costs::runtime_samples(const Kernel& state, int count) const {
+  return cost::check_and_time(start_, state, limits_, count);
+}
+
+double Costs::build_seconds(const Kernel& state) const {
+  std::optional<cost::Code> code;
   const MeasureOptions briefly{
-      .least_time = Seconds(0), .most_time = Seconds(0.1), .batch_time = Seconds(10e-6)};
-  std::vector<double> samples;
-  for (int i = 0; i < count; ++i) samples.push_back(measure(state, arguments, {}, briefly).run.seconds);
-  return samples;
+      .samples = 3, .least_time = Seconds(0), .most_time = Seconds(0.05), .batch_time = Seconds(0)};
+  return time_calls([&] { code.emplace(state, limits_); }, [&] { code.reset(); }, briefly).seconds;
 }
 
-double Costs::build_seconds(const Kernel& state) {
-  return time_calls([&] { NativeKernel{state}; }, {}, {.samples = 3, .least_time = Seconds(0)}).seconds;
-}
-
-void Costs::check(const Kernel& state) {
-  const fuzz::Reference& reference = shared_->reference();
-  check_memory(state);
-  const fuzz::Run run = reference.run_native(state, {.budget = most_iterations});
-  if (run.fault) throw_fault(*run.fault);
-  if (const auto difference = reference.compare(run, reference.expected()).difference)
-    throw CostError(CostError::Kind::WrongOutput, difference->text);
-}
+void Costs::check(const Kernel& state) const { cost::check_and_time(start_, state, limits_, 0); }
 
 }  // namespace nestsmith

@@ -1,26 +1,13 @@
 #pragma once
 // What a state of a kernel costs. docs/cost.md gives the methods and the limits.
 
+#include <nestsmith/env/cost/error.h>
+#include <nestsmith/env/cost/limits.h>
 #include <nestsmith/ir/kernel.h>
 
 namespace nestsmith {
 
 enum class Cost : uint8_t { Runtime, Modelled, IrInstructionCount, ObjectTextSize };
-
-// A state has no cost.
-class CostError : public Error {
- public:
-  enum class Kind : uint8_t { TooSlow, TooLarge, WrongOutput, Fault };
-
-  CostError(Kind kind, const std::string& message, Location where = {}) : Error(message, where), kind(kind) {}
-
-  [[nodiscard]] std::string_view type() const {
-    constexpr std::array<std::string_view, 4> names = {"TooSlow", "TooLarge", "WrongOutput", "Fault"};
-    return names[static_cast<size_t>(kind)];
-  }
-
-  Kind kind;
-};
 
 // These three are the same on every machine, and run nothing. The last two throw CostError past a limit.
 
@@ -35,26 +22,24 @@ double modelled_cost(const Kernel& kernel);
 // reference outputs are made on first need. All but the constructor throw CostError.
 class Costs {
  public:
-  explicit Costs(Kernel start);
-  Costs(const Costs&) = delete;
-  Costs& operator=(const Costs&) = delete;
-  ~Costs();
+  explicit Costs(Kernel start, RunLimits limits = {});
 
   // Runtime is in seconds. While a state stays in the cache, all callers get one value for it.
-  double of(Cost cost, const Kernel& state, bool cached = true);
+  double of(Cost cost, const Kernel& state, bool cached = true) const;
 
   // Fresh measurements of Runtime.
-  std::vector<double> runtime_samples(const Kernel& state, int count);
+  std::vector<double> runtime_samples(const Kernel& state, int count) const;
 
   // How long the state takes to compile.
-  double build_seconds(const Kernel& state);
+  double build_seconds(const Kernel& state) const;
 
   // Runs the state within the limits, and compares its outputs with those of the start.
-  void check(const Kernel& state);
+  void check(const Kernel& state) const;
 
  private:
-  struct Shared;
-  std::unique_ptr<Shared> shared_;
+  Kernel start_;
+  RunLimits limits_;
+  uint64_t key_;  // of both, in the cache that the whole process shares
 };
 
 }  // namespace nestsmith

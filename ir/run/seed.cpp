@@ -34,6 +34,11 @@ void draw_cells(std::span<Cell> cells, std::optional<ValueRange> wanted, Random&
 
 }  // namespace
 
+void seed_argument(Tensor& tensor, size_t position, std::optional<ValueRange> range, uint64_t seed) {
+  Random random = Random(seed).stream(position);
+  with_cell_type(tensor.type(), [&](auto type) { draw_cells(tensor.view<CellOf<type()>>(), range, random); });
+}
+
 Arguments seeded_arguments(const Kernel& kernel, uint64_t seed) {
   const auto ranges = input_ranges(kernel);
   Arguments arguments;
@@ -41,10 +46,7 @@ Arguments seeded_arguments(const Kernel& kernel, uint64_t seed) {
   for (size_t i = 0; i < ranges.size(); ++i) {
     const Buffer& argument = kernel->arguments[i];
     Tensor& tensor = arguments.emplace_back(argument.type, shape_of(kernel, argument));
-    if (argument.role == Role::Out) continue;
-    Random random = Random(seed).stream(i);
-    with_cell_type(argument.type,
-                   [&](auto type) { draw_cells(tensor.view<CellOf<type()>>(), ranges[i], random); });
+    if (argument.role != Role::Out) seed_argument(tensor, i, ranges[i], seed);
   }
   return arguments;
 }

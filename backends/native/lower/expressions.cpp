@@ -144,6 +144,7 @@ Value Lowering::lower_choice(const Expr& expr, const Expr& condition, const Expr
     }
     if (!worth_speculating(yes, false) || !worth_speculating(no, false)) {
       builder_.open_if(selector_.branch_if(test.lo, false), 0.5F);
+      explain_arm(condition, true);
       const Value result =
           values_.variable_from(lower_arm(yes, condition, true), plan_ != nullptr && plan_->varies(expr));
       builder_.open_else();

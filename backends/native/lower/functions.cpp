@@ -49,6 +49,7 @@ Value Lowering::lower_turns(const Function& function, std::span<const Value> arg
   const Reg next_depth = builder_.variable_from(depth);
 
   builder_.open_loop(usual_turns);
+  builder_.explain(BlockCause::Kind::Turn, &function);
   const auto current = [&](const Value& variable) {
     return Value::scalar(variable.type, builder_.read(variable.lo));
   };
@@ -85,6 +86,7 @@ void Lowering::lower_tail(const Expr& expr, const Turns& turns, const Value& gat
     const bool goes_on = turns.calls.lie_in(yes);
     const float share = goes_on && turns.calls.lie_in(no) ? 0.5F : 1 - 1 / usual_turns;
     builder_.open_if(selector_.branch_if(lower(args[0]).lo, !goes_on), share);
+    explain_arm(args[0], goes_on);
     lower_tail(goes_on ? yes : no, turns, gathered);
     builder_.open_else();
     lower_tail(goes_on ? no : yes, turns, gathered);

@@ -140,6 +140,10 @@ class Lowering {
   [[nodiscard]] float estimated_trips(const Loop& loop, const Value& trips) const;
   // Does code here, in a further loop of that many trips, run often enough to repay more work on it?
   [[nodiscard]] bool is_hot(float trips = 1) const { return builder_.frequency() * trips >= 32; }
+  void explain_arm(const Expr& condition, bool holds, int lanes = 1) {
+    builder_.explain(holds ? BlockCause::Kind::Holds : BlockCause::Kind::Fails, condition.operator->(),
+                     lanes);
+  }
   void spend_budget(const Value& amount);
   void open_if(Cond cond, const Value& a, const Value& b, float probability);
   uint32_t add_site(FaultSite site);

@@ -1,6 +1,7 @@
 #pragma once
 // A kernel in machine IR.
 
+#include <nestsmith/backends/native/budget.h>
 #include <nestsmith/backends/native/isa.h>
 #include <nestsmith/backends/native/mir/mir.h>
 #include <nestsmith/backends/native/runtime/team.h>
@@ -36,6 +37,7 @@ struct LoweringOptions {
   Isa isa;
   bool counts_budget = false;  // loops and calls spend the budget in the workspace
   bool threaded = false;       // the outermost `parallel` loop of a nest is cut into shares
+  const BudgetPrices* prices = nullptr;
 };
 
 Program lower(const Kernel& kernel, const LoweringOptions& options);

@@ -78,7 +78,7 @@ void Lowering::declare(const Buffer& buffer, int64_t offset, bool borrowed) {
   const int64_t bytes =
       cells_in(shape) * bytes_of(buffer.type) * (per_lane ? selector_.lanes_of(Type::I32) : 1);
   storages_.push_back(
-      {&buffer, std::move(shape), builder_.new_buffer(), bytes, offset, borrowed, per_lane, live_.mask});
+      {&buffer, std::move(shape), builder_.new_buffer(bytes), bytes, offset, borrowed, per_lane, live_.mask});
   names_[buffer.name].storage = &storages_.back();
 }
 
@@ -131,7 +131,10 @@ void Lowering::lower_if(const If& branch) {
       if (!holds && !has_else) break;
       const Override masked(live_,
                             restricted_to(holds ? condition : values_.apply(Op::Not, {&condition, 1})));
-      when_any_live([&] { arm(holds); });
+      when_any_live([&] {
+        explain_arm(branch.condition, holds, live_.count);
+        arm(holds);
+      });
     }
     return;
   }
@@ -141,6 +144,7 @@ void Lowering::lower_if(const If& branch) {
   const bool first = !has_else || branch.likelihood != Likelihood::Unlikely;
   const float probability = probability_of(branch.likelihood);
   builder_.open_if(selector_.branch_if(condition.lo, !first), first ? probability : 1 - probability);
+  explain_arm(branch.condition, first);
   arm(first);
   if (has_else) {
     builder_.open_else();
@@ -156,7 +160,10 @@ void Lowering::lower_loop(const Loop& loop) {
   const bool constant = lo.is_integer_constant() && hi.is_integer_constant();
   if (constant && hi.constant <= lo.constant) return;
   const bool guarded = !constant && !runs_at_least_once(loop, trips);
-  if (guarded) open_if(Cond::Lt, lo, hi, likely);
+  if (guarded) {
+    open_if(Cond::Lt, lo, hi, likely);
+    builder_.explain(BlockCause::Kind::HasGroup, &loop);
+  }
   spend_budget(trips);
   const bool threaded = loop.marks.parallel && shared_.options.threaded && kind_ == FunctionKind::Body &&
                         plan_ == nullptr && !(trips.is_integer_constant() && trips.constant == 1);
@@ -202,6 +209,7 @@ void Lowering::counted_loop(const Loop& loop, const Value& lo, const Value& hi, 
   const Reg end = values_.in_register(hi);
   CountedLoop counted{.first = values_.in_register(lo)};
   builder_.open_loop(trips);
+  builder_.explain(BlockCause::Kind::Iteration, &loop, step);
   counted.counter = builder_.counter(counted.first);
   for_each_stmt(loop.body, [&](const Stmt& stmt) {
     const auto* store = stmt.as<Store>();
@@ -226,9 +234,16 @@ void Lowering::counted_loop(const Loop& loop, const Value& lo, const Value& hi, 
 void Lowering::spend_budget(const Value& amount) {
   if (!shared_.options.counts_budget) return;
   const Address cell = workspace_cell(offsetof(WorkspaceHeader, budget));
-  const Reg wanted = values_.in_register(amount);
+  Reg wanted = values_.in_register(amount);
   const Reg left = selector_.load(Type::I64, cell);
   check(Cond::Below, left, wanted, {.kind = Fault::Kind::Budget});
+  if (const BudgetPrices* prices = shared_.options.prices) {
+    // The first check keeps this product from wrapping.
+    const Function* function = invocation_.function;
+    const int64_t price = function != nullptr ? prices->of(*function) : prices->of(*stmt_->as<Loop>());
+    wanted = selector_.apply(Op::Mul, {Type::I64}, wanted, selector_.integer({Type::I64}, price));
+    check(Cond::Below, left, wanted, {.kind = Fault::Kind::Budget});
+  }
   selector_.store(Type::I64, cell, selector_.apply(Op::Sub, {Type::I64}, left, wanted));
 }
 

@@ -71,9 +71,11 @@ void Lowering::lower_groups(const Loop& loop, const Value& lo, const Value& hi) 
   const Value rest = values_.apply(Op::BitAnd, trips, Value::integer(lanes - 1));
   const Value tail = Value::scalar(Type::I64, values_.in_register(values_.add_scaled(hi, rest, -1)));
   open_if(Cond::Lt, lo, tail, usually);
+  builder_.explain(BlockCause::Kind::HasGroup, &loop, lanes);
   counted_loop(loop, lo, tail, lanes, groups_guessed, full_group);
   builder_.close_if();
   open_if(Cond::Ne, rest, {}, usually);
+  builder_.explain(BlockCause::Kind::HasRest, &loop, lanes);
   partial_group(tail, rest);
   builder_.close_if();
 }

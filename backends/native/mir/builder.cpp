@@ -179,10 +179,12 @@ Reg Builder::read(Reg variable) {
   return define({.kind = Kind::Copy, .type = type_of(variable), .uses = {variable}}, depth());
 }
 
-uint32_t Builder::new_buffer() {
+uint32_t Builder::new_buffer(int64_t bytes) {
   buffers_.emplace_back();
-  will_store(function_.buffers);
-  return function_.buffers++;
+  const auto buffer = static_cast<uint32_t>(function_.buffer_bytes.size());
+  function_.buffer_bytes.push_back(bytes);
+  will_store(buffer);
+  return buffer;
 }
 
 void Builder::will_store(uint32_t buffer) {

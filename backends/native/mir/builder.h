@@ -49,7 +49,7 @@ class Builder {
   void assign(Reg variable, Reg value);
   Reg read(Reg variable);
 
-  uint32_t new_buffer();
+  uint32_t new_buffer(int64_t bytes);
   // Each loop must say, as it opens, which buffers it stores to.
   void will_store(uint32_t buffer);
 
@@ -57,6 +57,11 @@ class Builder {
   void open_if(const Inst& skip, float probability);
   void open_else();
   void close_if();
+
+  // Of the arm or the loop that has just been opened.
+  void explain(BlockCause::Kind kind, const void* node, int lanes = 1) {
+    function_.blocks.back().cause = {kind, static_cast<uint8_t>(lanes), node};
+  }
 
   void open_loop(float trips);
   // A variable of the innermost loop that starts as `initial`, and changes only just before close_loop().

@@ -10,7 +10,7 @@ namespace {
 class Folding {
  public:
   explicit Folding(MachineFunction& function)
-      : function_(function), regs_(function.regs.size()), stored_at_(function.buffers) {
+      : function_(function), regs_(function.regs.size()), stored_at_(function.buffer_bytes.size()) {
     for (const Inst& inst : function.code) {
       for (const Reg use : inst.uses) ++regs_[use].references;
       ++regs_[inst.def].references;

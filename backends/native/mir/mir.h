@@ -89,11 +89,28 @@ struct MachineLoop {
   bool innermost = true;
 };
 
+// Why a block is entered, which lets the cost model count its runs better than `frequency` does.
+struct BlockCause {
+  enum class Kind : uint8_t {
+    Unknown,
+    Holds,      // the condition of `node` does, in some lane
+    Fails,      // likewise
+    Iteration,  // of the loop `node`, for a group of `lanes`
+    HasGroup,   // that loop has `lanes` iterations at least
+    HasRest,    // it has some beyond its whole groups
+    Turn,       // of the function `node`, which runs as a loop
+  };
+  Kind kind = Kind::Unknown;
+  uint8_t lanes = 1;
+  const void* node = nullptr;  // a Loop, a Function, or the ExprNode of a condition
+};
+
 struct BasicBlock {
   uint32_t loop = 0;
   float frequency = 1;  // runs for each run of the function
   uint32_t first = 0;   // position in the code
   bool cold = false;    // it seldom runs, so its bytes go after the rest of the function's
+  BlockCause cause;
 };
 
 // The bytes of a vector constant.
@@ -115,7 +132,7 @@ struct MachineFunction {
   std::vector<BasicBlock> blocks{BasicBlock{}};
   std::vector<MachineLoop> loops{MachineLoop{}};
   std::vector<LaneTable> tables;
-  uint32_t buffers = 1;
+  std::vector<int64_t> buffer_bytes{0};  // by buffer
 
   Reg new_reg(RegType type) {
     regs.push_back(type);

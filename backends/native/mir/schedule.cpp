@@ -33,7 +33,7 @@ class Scheduler {
   Scheduler(MachineFunction& function, const RegisterFile& file)
       : function_(function),
         regs_(function.regs.size()),
-        buffers_(function.buffers),
+        buffers_(function.buffer_bytes.size()),
         live_(function.code.size() + 1) {
     for (const RegType type : {RegType::Integer, RegType::Vector, RegType::Mask}) {
       capacity_[class_of(type)] = std::popcount(file.regs_for(type));

@@ -1,4 +1,5 @@
 #include <nestsmith/backends/native/runtime/executable.h>
+#include <nestsmith/ir/fork_safe_mutex.h>
 
 #include <algorithm>
 #include <cstring>
@@ -41,7 +42,7 @@ class SparePages {
 
   SparePages() { pages_.reserve(most_kept); }
 
-  std::mutex mutex_;
+  std::mutex& mutex_ = fork_safe_mutex<SparePages>();
   std::vector<Pages> pages_;
 };
 

@@ -17,6 +17,21 @@ Pages::Pages(size_t bytes) : size_(rounded_up(bytes)) {
   data_ = static_cast<std::byte*>(data);
 }
 
+Pages Pages::huge(size_t bytes) {
+  const size_t wanted = (bytes + huge_page_bytes - 1) / huge_page_bytes * huge_page_bytes;
+  Pages pages(wanted + huge_page_bytes);
+  const size_t before = (0 - reinterpret_cast<uintptr_t>(pages.data_)) % huge_page_bytes;
+  if (before > 0) munmap(pages.data_, before);
+  munmap(pages.data_ + before + wanted, huge_page_bytes - before);
+  pages.data_ += before;
+  pages.size_ = wanted;
+  // Only advice: a system without huge pages gives small ones.
+  madvise(pages.data_, wanted, MADV_HUGEPAGE);
+  // Otherwise a fork would break the parent's huge pages up, when it next wrote to them.
+  madvise(pages.data_, wanted, MADV_WIPEONFORK);
+  return pages;
+}
+
 Pages& Pages::operator=(Pages&& other) noexcept {
   std::swap(data_, other.data_);
   std::swap(size_, other.size_);

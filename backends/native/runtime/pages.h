@@ -23,6 +23,10 @@ class Pages {
   void make_writable();
   void make_executable();
 
+  // Starts on a boundary of huge_page_bytes, and asks for such pages. A forked child finds it all zeros.
+  static Pages huge(size_t bytes);
+  static constexpr size_t huge_page_bytes = size_t{2} << 20U;
+
   // Native code runs only on x86-64, whose pages are all multiples of this.
   static constexpr size_t page_bytes = 4096;
   static constexpr size_t rounded_up(size_t bytes) {

@@ -43,27 +43,24 @@ struct WorkspaceShape {
   size_t body_bytes = 0;
   size_t share_bytes = 0;
   size_t shares = 0;  // the parts beside the body's, for threads
+
+  // For library functions, and for signal handlers, which run on whatever stack is current.
+  static constexpr size_t spare_stack_bytes = size_t{256} << 10U;
+
+  [[nodiscard]] size_t bytes_below_header() const {
+    return Pages::rounded_up(stack_bytes + spare_stack_bytes);
+  }
+  [[nodiscard]] size_t share_pitch() const { return bytes_below_header() + Pages::rounded_up(share_bytes); }
+  [[nodiscard]] size_t bytes() const { return shares * share_pitch() + bytes_below_header() + body_bytes; }
 };
 
-// The calling thread's workspace, on loan until this is destroyed. All of it is inline, as a short kernel
-// feels each call.
+// The parts of a run's memory.
 class Workspace {
  public:
-  // Throws Error if there is not that much memory.
-  explicit Workspace(const WorkspaceShape& shape) : pages_(pages_of_thread()), shares_(shape.shares) {
-    const size_t below = Pages::rounded_up(shape.stack_bytes + spare_stack_bytes);
-    pitch_ = below + Pages::rounded_up(shape.share_bytes);
-    const size_t bytes = shares_ * pitch_ + below + shape.body_bytes;
-    if (pages_.size() < bytes) [[unlikely]]
-      pages_ = Pages(std::max(bytes, least_bytes));
-    first_header_ = pages_.data() + below;
-  }
-  Workspace(const Workspace&) = delete;
-  Workspace& operator=(const Workspace&) = delete;
-  ~Workspace() {
-    if (pages_.size() > most_kept_bytes) [[unlikely]]
-      pages_ = Pages();
-  }
+  Workspace(const WorkspaceShape& shape, std::byte* memory)
+      : first_header_(memory + shape.bytes_below_header()),
+        pitch_(shape.share_pitch()),
+        shares_(shape.shares) {}
 
   [[nodiscard]] WorkspaceHeader& body() const { return share(shares_); }
   [[nodiscard]] WorkspaceHeader& share(size_t thread) const {
@@ -71,11 +68,32 @@ class Workspace {
   }
 
  private:
-  // For library functions, and for signal handlers, which run on whatever stack is current.
-  static constexpr size_t spare_stack_bytes = size_t{256} << 10U;
+  std::byte* first_header_;
+  size_t pitch_;
+  size_t shares_;
+};
+
+// The calling thread's memory for workspaces, on loan until this is destroyed. All of it is inline, as a
+// short kernel feels each call.
+class ThreadMemory {
+ public:
+  // Throws Error if there is not that much memory.
+  explicit ThreadMemory(size_t bytes) : pages_(pages_of_thread()) {
+    if (pages_.size() < bytes) [[unlikely]]
+      pages_ = Pages(std::max(bytes, least_bytes));
+  }
+  ThreadMemory(const ThreadMemory&) = delete;
+  ThreadMemory& operator=(const ThreadMemory&) = delete;
+  ~ThreadMemory() {
+    if (pages_.size() > most_kept_bytes) [[unlikely]]
+      pages_ = Pages();
+  }
+
+  [[nodiscard]] std::byte* data() const { return pages_.data(); }
+
+ private:
   static constexpr size_t least_bytes = size_t{1} << 20U;
-  // Fresh pages cost a fault each, so a thread keeps its workspace between runs, unless it is larger than
-  // this.
+  // Fresh pages cost a fault each, so a thread keeps its memory between runs, unless it is larger than this.
   static constexpr size_t most_kept_bytes = size_t{1} << 30U;
 
   static Pages& pages_of_thread() {
@@ -84,9 +102,6 @@ class Workspace {
   }
 
   Pages& pages_;
-  std::byte* first_header_;
-  size_t pitch_;
-  size_t shares_;
 };
 
 }  // namespace nestsmith::native

@@ -3,7 +3,7 @@
 
 #include <nestsmith/backends/native/x86/target.h>
 
-#include <stdexcept>
+#include <limits>
 
 namespace nestsmith::native {
 
@@ -32,8 +32,9 @@ uintptr_t library_function(Op op, Type type, std::optional<Isa> isa) {
 
 #else
 
+// Code never runs here, but it is still sized and modelled, so this is as wide as a real address.
 uintptr_t library_function(Op /*op*/, Type /*type*/, std::optional<Isa> /*isa*/) {
-  throw std::logic_error("native code was compiled on a processor that cannot run it");
+  return std::numeric_limits<uintptr_t>::max() / 2;
 }
 
 #endif
