@@ -50,6 +50,10 @@ const ActionSpace& pass_order_space();
 // "Schedule": loop steps with their arguments.
 const ActionSpace& schedule_space();
 
+// The reason given for a legal step that Schedule's mask leaves out.
+inline constexpr std::string_view legal_but_not_offered =
+    "the step is legal, but the mask does not offer it here";
+
 std::span<const ActionSpace* const> action_spaces();
 
 }  // namespace nestsmith

@@ -1,6 +1,7 @@
 #include <nestsmith/env/actions/loop_facts.h>
 #include <nestsmith/ir/analysis/dependence.h>
 #include <nestsmith/ir/hash.h>
+#include <nestsmith/ir/name_map.h>
 
 #include <algorithm>
 
@@ -130,23 +131,24 @@ void LoopFacts::follow(Step& step, Effect effect, const Outline& before, const O
 }
 
 void LoopFacts::adopt(const Outline& after, Effect effect) {
+  NameMap<const LoopFact*> known;
+  for (const LoopFact& fact : facts_) known[fact.loop] = &fact;
   std::vector<LoopFact> next;
   next.reserve(after.loops().size());
   for (const Site* site : after.loops()) {
     const Name name = site->loop().var;
-    if (const LoopFact* kept = find(name)) {
-      next.push_back(*kept);
+    if (const LoopFact* const* kept = known.find(name)) {
+      next.push_back(**kept);
       continue;
     }
     const uint64_t fresh = hash_combine(name.hash(), steps_);
-    const auto original =
-        std::ranges::find(facts_, stem_of(name), [](const LoopFact& fact) { return fact.loop.text(); });
+    const LoopFact* const* original = known.find(Name(stem_of(name)));
     if (effect == Effect::Stages) {
       next.push_back({name, fresh, fresh, Carries::Nothing, true});
-    } else if (original == facts_.end()) {
+    } else if (original == nullptr) {
       next.push_back({name, fresh, fresh});
     } else {
-      next.push_back(*original);
+      next.push_back(**original);
       next.back().loop = name;
       const bool is_leftover = effect == Effect::Groups || effect == Effect::Tiles;
       next.back().is_derived |= is_leftover;

@@ -245,8 +245,7 @@ class SchedulePosition final : public Position {
     if (!has_room_for(loop, move))
       return unsupported(fmt::format("the kernel would grow past {} nodes", most_nodes_)).value();
     const Result<Applied> applied = step.apply(outline_);
-    return applied ? Refusal{Refusal::Kind::Unproven, "the mask's quick check cannot prove it legal"}
-                   : applied.error();
+    return applied ? Refusal{Refusal::Kind::Unproven, std::string(legal_but_not_offered)} : applied.error();
   }
 
   Outline outline_;
