@@ -41,5 +41,9 @@ void bind_kernels(nb::module_& module);
 void bind_builder(nb::module_& module);
 void bind_compiled_kernel(nb::module_& module);
 void bind_fuzzing(nb::module_& module);
+void bind_spaces(nb::module_& module);
+void bind_benchmarks(nb::module_& module);
+void bind_environment(nb::module_& module);
+void bind_tasks(nb::module_& module);
 
 }  // namespace nestsmith::python

@@ -1,5 +1,7 @@
 // The module's entry point, and C++ exceptions as those of nestsmith.errors.
 
+#include <nestsmith/env/environment.h>
+
 #include <system_error>
 
 #include "bindings.h"
@@ -17,6 +19,12 @@ void set_error(const char* class_name, std::string_view message, const nb::tuple
 void translate(const std::exception_ptr& exception, void*) {
   try {
     std::rethrow_exception(exception);
+  } catch (const NoEpisode& error) {
+    set_error("SessionNotFound", error.what());
+  } catch (const UnknownSpace& error) {
+    set_error("NotFound", error.what());
+  } catch (const CostError& error) {
+    set_error("ServiceError", error.what());
   } catch (const Error& error) {
     set_error("Error", error.what());
   } catch (const std::system_error& error) {
@@ -43,4 +51,8 @@ NB_MODULE(_core, module) {
   bind_builder(module);
   bind_compiled_kernel(module);
   bind_fuzzing(module);
+  bind_spaces(module);
+  bind_benchmarks(module);
+  bind_environment(module);
+  bind_tasks(module);
 }

@@ -1,31 +1,62 @@
 """A loop-nest IR with checked transforms, a fuzzer, and learning environments on measured run time."""
 
+from nestsmith import errors, expr, spaces, tasks
 from nestsmith._core import CompiledKernel, Kernel, __version__
 from nestsmith.builder import Builder
-from nestsmith.errors import Error, Fault, Refused
+from nestsmith.compiler_env import CompilerEnv, make
+from nestsmith.datasets import Benchmark, Dataset
+from nestsmith.errors import Error, Fault, Refused, ServiceError, SessionNotFound
 from nestsmith.fuzzing import CheckResult, Finding, FuzzReport, check, fuzz, replay
+from nestsmith.gym import register_environments
 from nestsmith.kernel import compile, generate, list_kernels, list_steps, load, parse, random_steps, transform
+from nestsmith.state import (
+    CompilerEnvState,
+    CompilerEnvStateReader,
+    CompilerEnvStateWriter,
+    ValidationError,
+    ValidationResult,
+)
+from nestsmith.tasks import TaskEnv, grade
 
 __all__ = [
+    "Benchmark",
     "Builder",
     "CheckResult",
     "CompiledKernel",
+    "CompilerEnv",
+    "CompilerEnvState",
+    "CompilerEnvStateReader",
+    "CompilerEnvStateWriter",
+    "Dataset",
     "Error",
     "Fault",
     "Finding",
     "FuzzReport",
     "Kernel",
     "Refused",
+    "ServiceError",
+    "SessionNotFound",
+    "TaskEnv",
+    "ValidationError",
+    "ValidationResult",
     "__version__",
     "check",
     "compile",
+    "errors",
+    "expr",
     "fuzz",
     "generate",
+    "grade",
     "list_kernels",
     "list_steps",
     "load",
+    "make",
     "parse",
     "random_steps",
     "replay",
+    "spaces",
+    "tasks",
     "transform",
 ]
+
+register_environments()

@@ -23,16 +23,20 @@ class Fault(Error):
     """A kernel's own mistake stopped its run, such as a subscript out of bounds."""
 
 
-class UnknownSpace(Error, KeyError):
-    """There is no action, observation or reward space of that name."""
+class NotFound(Error, KeyError):
+    """There is no space, action, benchmark or dataset of that name."""
 
 
-class UnknownBenchmark(Error, LookupError):
-    """There is no benchmark or dataset of that name."""
+class BenchmarkInitError(Error, OSError):
+    """A benchmark's file does not hold a kernel."""
+
+
+class BenchmarkFileNotFound(Error, LookupError, FileNotFoundError):
+    """A benchmark's file is missing."""
 
 
 class ServiceError(Error):
-    """The environment could not compute what was asked of it."""
+    """The kernel has no such cost or observation: it is too slow, too large or wrong, or it faults."""
 
 
 class SessionNotFound(ServiceError):
