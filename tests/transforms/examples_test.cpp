@@ -1,6 +1,7 @@
-// Runs the examples in docs/steps and tests/transforms/cases. An example is a `nest` block, then a `steps`
-// block, then the resulting body in a `result` block or the message in a `refusal` block. A kernel serves
-// until the next. With NESTSMITH_UPDATE set, the results are written back in place of being compared.
+// Runs the examples in docs/steps, docs/passes.md and tests/transforms/cases. An example is a `nest` block,
+// then a `steps` block, then the resulting body (or kernel, if more changed) in a `result` block or the
+// message in a `refusal` block. A kernel serves until the next. With NESTSMITH_UPDATE set, the results are
+// written back in place of being compared.
 
 #include <gtest/gtest.h>
 #include <nestsmith/ir/run/interpret.h>
@@ -8,6 +9,7 @@
 #include <nestsmith/ir/text/parse.h>
 #include <nestsmith/ir/text/print.h>
 #include <nestsmith/ir/verify.h>
+#include <nestsmith/transforms/passes/passes.h>
 #include <nestsmith/transforms/script.h>
 
 #include <algorithm>
@@ -71,11 +73,12 @@ std::string outcome_of(const Kernel& kernel, const std::string& script) {
   EXPECT_EQ(parse_kernel(to_string(after)), after);
   EXPECT_EQ(transform(kernel, result.history.script()), after);
   expect_same_outputs_at_many_sizes(kernel, after);
-  return "result\n" + to_string(after->body);
+  const bool only_body_changed = after->functions == kernel->functions && after->without == kernel->without;
+  return "result\n" + (only_body_changed ? to_string(after->body) : to_string(after));
 }
 
 std::vector<std::string> example_pages() {
-  std::vector<std::string> pages;
+  std::vector<std::string> pages = {"docs/passes.md"};
   for (const char* folder : {"docs/steps", "tests/transforms/cases"}) {
     for (const auto& entry : std::filesystem::directory_iterator(folder)) pages.push_back(entry.path());
   }
@@ -113,11 +116,26 @@ INSTANTIATE_TEST_SUITE_P(Pages, Examples, testing::ValuesIn(example_pages()),
 TEST(StepDocs, EveryStepHasAPageWithItsUsageAndIsInTheIndex) {
   const std::string index = Source::read("docs/steps.md").text;
   for (const StepKind& kind : StepList::builtin().kinds()) {
+    if (std::ranges::count(pass_names, kind.info.name) > 0) continue;
     const std::string page = Source::read(fmt::format("docs/steps/{}.md", kind.info.name)).text;
     EXPECT_NE(page.find("`" + kind.usage() + "`"), std::string::npos) << kind.usage();
     EXPECT_NE(page.find("```result"), std::string::npos) << kind.info.name;
     const std::string row = fmt::format("| [`{0}`](steps/{0}.md) | {1} |", kind.info.name, kind.info.summary);
     EXPECT_NE(index.find(row), std::string::npos) << row;
+  }
+}
+
+TEST(StepDocs, EveryPassIsListedByIdAndHasAnExample) {
+  const std::string page = Source::read("docs/passes.md").text;
+  for (size_t id = 0; id < pass_names.size(); ++id) {
+    const std::string_view name = pass_names[id];
+    const std::string row =
+        fmt::format("| {} | `{}` | {} |", id, name, StepList::builtin().find(name)->info.summary);
+    EXPECT_NE(page.find(row), std::string::npos) << row;
+    const auto applies_it = [&](const Fence& fence) {
+      return fence.kind == "steps" && fence.text.find(name) != std::string::npos;
+    };
+    EXPECT_TRUE(std::ranges::any_of(fences_in(page), applies_it)) << name;
   }
 }
 

@@ -54,7 +54,11 @@ class CallInliner {
  private:
   Expr opened_call(const Call& call, Block* lets) {
     const Function& callee = *kernel_.function(call.function);
+    // Bounds our own stack, which goes down the whole chain of calls.
+    if (callee.body->size > largest_callee || depth_ > limits::expression_depth) return {};
+    depth_ += callee.body->depth;
     const Expr body = body_of(callee);
+    depth_ -= callee.body->depth;
     if (body->size > largest_callee) return {};
     std::vector<Binding> bindings;
     int64_t repeated = 0;
@@ -74,6 +78,7 @@ class CallInliner {
   const KernelData& kernel_;
   ValueNames names_;
   int64_t room_;
+  int depth_ = 0;
   NameMap<Expr> bodies_;
 };
 

@@ -29,6 +29,18 @@ std::optional<Block> fully_unrolled(const Outline& outline, const Site& site) {
   return nest.prelude.before(copies_of(nest.body, loop.var, nest.loops[0].lo, trips));
 }
 
+// Such a loop waits on its own stores, and the back end keeps the last one in a register only if it is alone.
+bool may_be_recurrence(const Site& loop) {
+  bool found = false;
+  for (const Site& site : is_recorded_independent(loop.loop()) ? std::span<const Site>() : loop.inside()) {
+    if (!site.is<Store>()) continue;
+    for_each_cell(*site.stmt, [&](Name buffer, const Exprs& indices, bool) {
+      found |= buffer == site.store().buffer && indices != site.store().indices;
+    });
+  }
+  return found;
+}
+
 std::optional<Block> partly_unrolled(const Outline& outline, const Site& site) {
   const Loop& loop = site.loop();
   const Scope& scope = outline.scope(site);
@@ -38,8 +50,8 @@ std::optional<Block> partly_unrolled(const Outline& outline, const Site& site) {
     factor /= 2;
   // Leftover loops are among those that are too short, and so are never unrolled in their turn.
   const int64_t shortest = lanes > 1 ? 2 * limits::vector_width : most_full_trips;
-  if (factor < 2 || !scope.is_index_arithmetic(loop.lo) || !scope.is_index_arithmetic(loop.hi) ||
-      usual_trips(outline, site) < static_cast<double>(shortest) ||
+  if (factor < 2 || (lanes == 1 && may_be_recurrence(site)) || !scope.is_index_arithmetic(loop.lo) ||
+      !scope.is_index_arithmetic(loop.hi) || usual_trips(outline, site) < static_cast<double>(shortest) ||
       scope.proves_le(loop.hi - loop.lo, integer(shortest - 1))) {
     return std::nullopt;
   }

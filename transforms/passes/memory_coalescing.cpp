@@ -49,9 +49,13 @@ std::optional<Kernel> with_better_innermost(const Outline& outline, const Site& 
   const double now = cost_as_innermost(outline, innermost, innermost);
   for (const auto& [cost, outer] : candidates) {
     if (cost >= worthwhile_ratio * now) break;
-    if (Result<Kernel> swapped =
-            after_step(interchange_step(), outline, outer->loop().var, innermost.loop().var))
-      return *swapped;
+    const Name name = outer->loop().var;
+    const Result<Kernel> swapped = after_step(interchange_step(), outline, name, innermost.loop().var);
+    if (!swapped) continue;
+    // The swap rewrites bounds, and moves in what lay between the loops.
+    const Outline after(*swapped);
+    const Site& moved = *after.loop(name).value();
+    if (cost_as_innermost(after, moved, moved) < worthwhile_ratio * now) return *swapped;
   }
   return std::nullopt;
 }

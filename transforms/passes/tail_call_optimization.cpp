@@ -7,11 +7,12 @@ namespace nestsmith {
 namespace {
 
 struct TailCallOptimization : WholeKernel {
-  static constexpr StepInfo info{"tail_call_optimization", "Makes tail recursion run as a loop.", 4};
+  static constexpr StepInfo info{"tail_call_optimization", "Makes tail recursion run as a loop.", 12};
 
   static Kernel apply(const Outline& outline, std::monostate) {
     KernelData data = *outline.kernel();
-    for (Function& function : data.functions) function.iterative |= TailCalls(function).any();
+    for (Function& function : data.functions)
+      function.iterative |= tail_recursion_of(data, function).has_value();
     return Kernel(std::move(data));
   }
 };

@@ -139,7 +139,7 @@ struct Compress {
 };
 
 struct CompressAll : WholeKernel {
-  static constexpr StepInfo info{"compress_all", "Compresses every tmp that allows it.", 3};
+  static constexpr StepInfo info{"compress_all", "Compresses every tmp that allows it.", 5};
 
   static Kernel apply(const Outline& outline, std::monostate) { return for_each_tmp(outline, compressed); }
 };

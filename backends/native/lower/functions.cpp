@@ -4,6 +4,7 @@
 #include <nestsmith/backends/native/lower/lowering.h>
 #include <nestsmith/backends/native/runtime/workspace.h>
 #include <nestsmith/ir/limits.h>
+#include <nestsmith/ir/traverse.h>
 
 namespace nestsmith::native {
 namespace {
@@ -22,79 +23,85 @@ MachineFunction Lowering::function_body(const Function& function) && {
     const Reg argument = selector_.load(stored_as(parameter.type), call_cell(1 + arguments.size()));
     arguments.push_back(Value::scalar(parameter.type, argument));
   }
-  const Value result = runs_as_loop(function)
-                           ? lower_turns(function, arguments, depth)
-                           : enter(function, arguments, depth, [&] { return lower(function.body); });
+  const Value result = run_function(function, arguments, depth);
   selector_.store(stored_as(result.type), call_cell(0), values_.in_register(result));
   return std::move(builder_).finish(kind_);
 }
 
-Value Lowering::enter(const Function& function, std::span<const Value> arguments, Reg depth,
-                      const std::function<Value()>& body) {
+void Lowering::count_call(Reg depth) {
+  call_depth_ = depth;
+  const Reg limit = selector_.integer({Type::I64}, limits::call_depth);
+  check(Cond::Gt, depth, limit, {.kind = Fault::Kind::CallDepth, .name = invocation_.function->name});
+  spend_budget(Value::integer(1));
+}
+
+Value Lowering::run_function(const Function& function, std::span<const Value> arguments, Reg depth) {
   const Override counted(call_depth_, depth);
   const Override inside(invocation_, {&function, arguments});
-  const Reg limit = selector_.integer({Type::I64}, limits::call_depth);
-  check(Cond::Gt, depth, limit, {.kind = Fault::Kind::CallDepth, .name = function.name});
-  spend_budget(Value::integer(1));
-  return body();
+  count_call(depth);
+  const auto loop = function.iterative ? tail_recursion_of(*kernel_, function) : std::nullopt;
+  return loop ? lower_turns(*loop, function.body.type()) : lower(function.body);
 }
 
-Value Lowering::lower_turns(const Function& function, std::span<const Value> arguments, Reg depth) {
-  const Type type = function.body.type();
-  Turns turns{TailCalls(function)};
-  const std::optional<Op> op = turns.calls.accumulates();
-  for (const Value& argument : arguments) turns.parameters.push_back(values_.variable_from(argument, false));
-  turns.result = values_.variable_from(op ? identity(*op, type) : values_.constant(type, {}), false);
-  turns.again = builder_.variable_from(selector_.integer({Type::I32}, 0));
-  const Reg next_depth = builder_.variable_from(depth);
+// Jumps if the condition has that value.
+Inst Lowering::branch_on(const Expr& condition, bool value) {
+  const Exprs* negated = operands_of(condition, Op::Not);
+  return negated != nullptr ? branch_on(negated->front(), !value)
+                            : selector_.branch_if(lower(condition).lo, value);
+}
+
+Value Lowering::lower_turns(const TailRecursion& loop, Type type) {
+  const auto last = [&] { return loop.last ? lower(loop.last) : values_.constant(type, {}); };
+  // A call that makes no turn needs none of the loop's variables.
+  builder_.open_if(branch_on(loop.goes_on, true), 0.5F);
+  const Value result = values_.variable_from(last(), false);
+  builder_.open_else();
+
+  Turns turns{.accumulates = loop.accumulates};
+  for (const Value& argument : invocation_.arguments)
+    turns.parameters.push_back(values_.variable_from(argument, false));
+  if (loop.accumulates) turns.gathered = values_.variable_from(identity(*loop.accumulates, type), false);
+  const Reg depth = builder_.variable_from(call_depth_);
+  std::vector<Value> parameters = turns.parameters;
+  invocation_.arguments = parameters;
+  const auto read_parameters = [&] {
+    for (size_t i = 0; i < parameters.size(); ++i) parameters[i].lo = builder_.read(turns.parameters[i].lo);
+  };
 
   builder_.open_loop(usual_turns);
-  builder_.explain(BlockCause::Kind::Turn, &function);
-  const auto current = [&](const Value& variable) {
-    return Value::scalar(variable.type, builder_.read(variable.lo));
-  };
-  std::vector<Value> parameters;
-  std::ranges::transform(turns.parameters, std::back_inserter(parameters), current);
-  enter(function, parameters, builder_.read(next_depth), [&] {
-    lower_tail(function.body, turns, current(turns.result));
-    builder_.assign(next_depth, selector_.by_constant(Op::Add, {Type::I64}, call_depth_, 1));
-    return Value();
-  });
-  builder_.close_loop(selector_.test(Kind::Branch, Cond::Ne, Type::I32, turns.again, no_reg));
-  return turns.result;
+  builder_.explain(BlockCause::Kind::Turn, invocation_.function);
+  read_parameters();
+  call_depth_ = builder_.read(depth);
+  lower_turn(loop.turn, turns);
+  count_call(selector_.by_constant(Op::Add, {Type::I64}, call_depth_, 1));
+  builder_.assign(depth, call_depth_);
+  read_parameters();
+  builder_.close_loop(branch_on(loop.goes_on, true));
+
+  call_depth_ = depth;
+  invocation_.arguments = turns.parameters;
+  const Value end = last();
+  values_.assign(result, loop.accumulates ? values_.apply(*loop.accumulates, turns.gathered, end) : end);
+  builder_.close_if();
+  return result;
 }
 
-// `gathered` is what the operations above this one have left to be combined with its value.
-void Lowering::lower_tail(const Expr& expr, const Turns& turns, const Value& gathered) {
-  const std::optional<Op> op = turns.calls.accumulates();
-  const auto* apply = expr.as<Apply>();
-  if (!turns.calls.lie_in(expr)) {
-    const Value value = lower(expr);
-    values_.assign(turns.result, op ? values_.apply(*op, gathered, value) : value);
-    builder_.assign(turns.again, selector_.integer({Type::I32}, 0));
-  } else if (apply == nullptr) {
-    std::vector<Value> arguments;
-    for (const Expr& arg : expr.as<Call>()->args) arguments.push_back(lower(arg));
-    for (size_t i = 0; i < arguments.size(); ++i) values_.assign(turns.parameters[i], arguments[i]);
-    if (op) values_.assign(turns.result, gathered);
-    builder_.assign(turns.again, selector_.integer({Type::I32}, 1));
-  } else if (is_lazy(apply->op)) {
-    const Exprs& args = apply->args;
-    const Expr yes = apply->op == Op::Or ? boolean(true) : args[1];
-    const Expr no = apply->op == Op::And ? boolean(false) : args.back();
-    // An arm that ends the loop runs only once.
-    const bool goes_on = turns.calls.lie_in(yes);
-    const float share = goes_on && turns.calls.lie_in(no) ? 0.5F : 1 - 1 / usual_turns;
-    builder_.open_if(selector_.branch_if(lower(args[0]).lo, !goes_on), share);
-    explain_arm(args[0], goes_on);
-    lower_tail(goes_on ? yes : no, turns, gathered);
+void Lowering::lower_turn(const Expr& expr, const Turns& turns) {
+  const Exprs& operands = *operand_list(expr);
+  if (expr.as<Call>() != nullptr) {
+    for (size_t i = 0; i < operands.size(); ++i) values_.assign(turns.parameters[i], lower(operands[i]));
+  } else if (operands_of(expr, Op::Select) != nullptr) {
+    builder_.open_if(branch_on(operands[0], false), 0.5F);
+    explain_arm(operands[0], true);
+    lower_turn(operands[1], turns);
     builder_.open_else();
-    lower_tail(goes_on ? no : yes, turns, gathered);
+    lower_turn(operands[2], turns);
     builder_.close_if();
   } else {
-    const size_t leading = turns.calls.leading_operand(*apply);
-    lower_tail(apply->args[leading], turns,
-               values_.apply(apply->op, gathered, lower(apply->args[1 - leading])));
+    const Value more = lower(operands[0]);
+    const Value so_far = Value::scalar(expr.type(), builder_.read(turns.gathered.lo));
+    values_.assign(turns.gathered, values_.apply(*turns.accumulates, so_far, more));
+    lower_turn(operands[1], turns);
   }
 }
 
@@ -111,9 +118,9 @@ Value Lowering::lower_call(const Expr& expr, const Call& call) {
     const Override inside(invocation_, {&function, arguments});
     return lower(function.body);
   }
-  if (call_depth_ == no_reg && plan_ == nullptr && runs_as_loop(function) &&
+  if (call_depth_ == no_reg && plan_ == nullptr && function.iterative &&
       shared_.callees.take_room_for(function))
-    return lower_turns(function, arguments, depth_of_call(function));
+    return run_function(function, arguments, depth_of_call(function));
   if (std::ranges::all_of(arguments, &Value::uniform)) {
     return uniform_when_live(expr.type(), [&] { return call_function(function, arguments); });
   }

@@ -103,10 +103,9 @@ class Lowering {
 
   // The variables of a function that runs as a loop.
   struct Turns {
-    TailCalls calls;
+    std::optional<Op> accumulates;
+    Value gathered;
     std::vector<Value> parameters;
-    Value result;  // or what has been gathered for it so far
-    Reg again = no_reg;
   };
 
   // Gives a variable a value until the end of a C++ scope.
@@ -206,14 +205,11 @@ class Lowering {
   Value call_function(const Function& function, std::span<const Value> arguments);
   Reg depth_of_call(const Function& function);
   [[nodiscard]] Address call_cell(size_t index) const;
-  // Counts one call, and lowers `body` inside it.
-  Value enter(const Function& function, std::span<const Value> arguments, Reg depth,
-              const std::function<Value()>& body);
-  static bool runs_as_loop(const Function& function) {
-    return function.iterative && TailCalls(function).any();
-  }
-  Value lower_turns(const Function& function, std::span<const Value> arguments, Reg depth);
-  void lower_tail(const Expr& expr, const Turns& turns, const Value& gathered);
+  void count_call(Reg depth);
+  Value run_function(const Function& function, std::span<const Value> arguments, Reg depth);
+  Inst branch_on(const Expr& condition, bool value);
+  Value lower_turns(const TailRecursion& loop, Type type);
+  void lower_turn(const Expr& expr, const Turns& turns);
 
   // places.cpp
   [[nodiscard]] const Storage& storage_of(Name buffer) const { return *names_.find(buffer)->storage; }
