@@ -241,11 +241,15 @@ class CompilerEnv:
 
     def apply(self, state: CompilerEnvState) -> None:
         """Takes the state's actions from here. With no episode open, it resets to the state's benchmark."""
+        space = (
+            self.action_space if self.in_episode else self._action_space_named(self._settings.action_space)
+        )
+        actions = space.from_string(state.commandline)
         if not self.in_episode:
             self.reset(self.benchmark if self.benchmark == state.benchmark else state.benchmark)
         elif self.benchmark != state.benchmark:
             warnings.warn(f"Applying a state of {state.benchmark} to {self.benchmark}", stacklevel=2)
-        *_, info = self.multistep(self.action_space.from_string(state.commandline))
+        *_, info = self.multistep(actions)
         if "error_type" in info:
             raise Error(f"the episode ended in an error: {info['error_details']}")
 

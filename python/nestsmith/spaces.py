@@ -42,8 +42,14 @@ class Commandline(Discrete[np.int64]):
             raise NotFound(str(error)) from None
 
     def sample(self, mask: NDArray[Any] | None = None, probability: NDArray[Any] | None = None) -> np.int64:
-        """The mask may be what action_masks() gives."""
-        return super().sample(None if mask is None else np.asarray(mask, np.int8), probability)
+        """The mask may be what action_masks() gives. If it allows nothing, the action is "stop"."""
+        if mask is None or probability is not None:
+            return super().sample(mask, probability)
+        # Gymnasium's own takes only int8, and its checks of a mask would be a fifth of a step.
+        if np.shape(mask) != (self.n,):
+            raise Error(f"a mask must have the shape ({self.n},), not {np.shape(mask)}")
+        allowed = np.asarray(mask).nonzero()[0]
+        return np.int64(allowed[self.np_random.integers(len(allowed))] if len(allowed) else self.n - 1)
 
     def to_string(self, actions: SupportsIndex | Iterable[SupportsIndex]) -> str:
         return _core.actions_to_string(self.name, actions if isinstance(actions, Iterable) else [actions])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import secrets
 from collections.abc import Iterable
-from dataclasses import InitVar, dataclass
+from dataclasses import InitVar, asdict, dataclass
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, Self, SupportsIndex, TypeAlias
 
@@ -54,6 +54,9 @@ class TaskObservation:
     def synergy_state(self) -> list[float]:
         """For each pass, the share of the modelled cost that it would remove if it were applied now."""
         return self._episode.synergy_state()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return asdict(self) | {"synergy_state": self.synergy_state}
 
 
 class TaskEnv:

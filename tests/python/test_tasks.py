@@ -1,6 +1,7 @@
 """The graded tasks, without a server."""
 
 import copy
+import pickle
 
 import pytest
 
@@ -26,6 +27,7 @@ def test_an_observation_keeps_its_own_synergy_state():
     first = env.reset(seed=2)
     costs = [copy.deepcopy(env).step(pass_id).estimated_cost for pass_id in range(STOP)]
     env.step(costs.index(min(costs)))
+    assert pickle.loads(pickle.dumps(first)).synergy_state == first.synergy_state
     assert first.synergy_state == pytest.approx([1 - cost / first.baseline_cost for cost in costs])
 
 

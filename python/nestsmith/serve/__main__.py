@@ -5,6 +5,7 @@ import ipaddress
 import socket
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from typing import get_args
 
 import uvicorn
@@ -53,6 +54,8 @@ def main() -> None:
         sys.exit(
             f"nestsmith.serve: cannot listen on {arguments.host}, port {arguments.port}: {error.strerror}"
         )
+    # Connections inherit it. Without it, a reply in two parts waits 40 ms for an acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
     address, port = listener.getsockname()[:2]
     host = f"[{address}]" if is_ipv6 else address
     app = create_app(
@@ -62,7 +65,10 @@ def main() -> None:
         allowed_hosts=[host, *LOOPBACK_HOSTS] if ipaddress.ip_address(address).is_loopback else ["*"],
     )
     print(f"Serving at http://{host}:{port}, for up to {arguments.max_sessions} episodes at once", flush=True)
-    uvicorn.Server(uvicorn.Config(app, log_level="warning", ws_max_size=MAX_MESSAGE_BYTES)).run([listener])
+    with suppress(KeyboardInterrupt):
+        uvicorn.Server(uvicorn.Config(app, log_level="warning", ws_max_size=MAX_MESSAGE_BYTES)).run(
+            [listener]
+        )
 
 
 if __name__ == "__main__":

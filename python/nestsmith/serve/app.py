@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import partial
-from urllib.parse import urlsplit
 
 from fastapi import FastAPI, Request
 from fastapi.responses import JSONResponse, PlainTextResponse
@@ -32,7 +31,7 @@ class SameOriginOnly:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers = Headers(raw=scope.get("headers", []))
-        if "origin" not in headers or urlsplit(headers["origin"]).netloc == headers.get("host"):
+        if "origin" not in headers or headers["origin"].partition("://")[2] == headers.get("host"):
             await self.app(scope, receive, send)
         else:
             await PlainTextResponse("Pages of other sites may not use this server", 403)(scope, receive, send)
