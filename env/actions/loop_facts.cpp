@@ -2,6 +2,7 @@
 #include <nestsmith/ir/analysis/dependence.h>
 #include <nestsmith/ir/hash.h>
 #include <nestsmith/ir/name_map.h>
+#include <nestsmith/ir/traverse.h>
 
 #include <algorithm>
 
@@ -48,6 +49,16 @@ struct StepTargets {
   Names made;
   Name buffer;
 };
+
+bool has_moving_bound(const Site& loop, const KernelData& kernel) {
+  bool moves = false;
+  for_each_expr(*loop.stmt, [&](const Expr& bound) {
+    for_each_node(bound, [&](const Expr& node) {
+      moves |= node->has_load || (node.as<Var>() != nullptr && kernel.size(node.as<Var>()->name) == nullptr);
+    });
+  });
+  return moves;
+}
 
 void forget_straight(LoopFact& fact) {
   if (fact.carries == Carries::Straight) fact.carries = Carries::Unknown;
@@ -101,29 +112,46 @@ void LoopFacts::rename_pieces(std::span<const Name> loops, std::span<const Name>
   }
 }
 
+void LoopFacts::renew(LoopFact& fact) const { fact.version = hash_combine(fact.loop.hash(), steps_); }
+
+void LoopFacts::forget(LoopFact& fact) const {
+  renew(fact);
+  fact.carries = Carries::Unknown;
+}
+
 void LoopFacts::follow(Step& step, Effect effect, const Outline& before, const Outline& after) {
   ++steps_;
   const StepTargets targets(step);
-  const auto renew = [&](LoopFact& fact) { fact.version = hash_combine(fact.loop.hash(), steps_); };
-  const Buffer* staged = before.kernel()->argument(targets.buffer);
-  const bool adds_dependences = effect == Effect::Rewrites ||
-                                (effect == Effect::Stages && (staged == nullptr || staged->role != Role::In));
-  const bool untangles = !targets.loops.empty() && find(targets.loops[0])->carries == Carries::Other &&
-                         (effect == Effect::Swaps || effect == Effect::Tiles || effect == Effect::Offsets);
   const Site* first = targets.loops.empty() ? nullptr : *before.loop(targets.loops[0]);
+  const bool was_tangled = first != nullptr && find(targets.loops[0])->carries == Carries::Other;
+  const bool unrolls = effect == Effect::Groups && targets.made.empty();
+  const Buffer* staged = before.kernel()->argument(targets.buffer);
+  const bool stages_an_output = effect == Effect::Stages && (staged == nullptr || staged->role != Role::In);
+  // Where the bounds move with the loops around, so do the groups and the tail.
+  const bool rebases = (effect == Effect::Groups || effect == Effect::Tiles) &&
+                       std::ranges::any_of(targets.loops, [&](Name loop) {
+                         return has_moving_bound(**before.loop(loop), *before.kernel());
+                       });
 
+  const auto change_outer = [&](LoopFact& fact) {
+    if (effect == Effect::Rewrites || (stages_an_output && fact.carries != Carries::Other)) forget(fact);
+    if (stages_an_output || rebases) renew(fact);
+    if (effect == Effect::Offsets || rebases) forget_straight(fact);
+  };
+  const auto change_named = [&](LoopFact& fact) {
+    if (effect != Effect::Keeps && effect != Effect::Groups) renew(fact);
+    if (was_tangled && (effect == Effect::Swaps || effect == Effect::Tiles || effect == Effect::Offsets))
+      forget(fact);
+    if (unrolls) group(fact);
+    fact.is_derived |= unrolls;
+  };
   for (size_t k = 0; k < facts_.size(); ++k) {
-    LoopFact& fact = facts_[k];
-    const bool is_named = first == nullptr || std::ranges::count(targets.loops, fact.loop) > 0;
-    if (!is_named && !before.loops()[k]->encloses(*first)) continue;
-    if (adds_dependences || (is_named && effect != Effect::Keeps && effect != Effect::Groups)) renew(fact);
-    const bool stays_other = effect == Effect::Stages && fact.carries == Carries::Other;
-    if ((adds_dependences && !stays_other) || (is_named && untangles)) fact.carries = Carries::Unknown;
-    if (effect == Effect::Offsets) forget_straight(fact);
-    if (effect == Effect::Groups && is_named && targets.made.empty()) {
-      group(fact);
-      fact.is_derived = true;
-    }
+    const Site& site = *before.loops()[k];
+    const bool is_named = first == nullptr || std::ranges::count(targets.loops, facts_[k].loop) > 0;
+    if (is_named) change_named(facts_[k]);
+    if (is_named || site.encloses(*first)) change_outer(facts_[k]);
+    // A jam hands the loop's dependences to those inside it.
+    if (unrolls && was_tangled && first->encloses(site)) forget(facts_[k]);
   }
   if (effect == Effect::Stages) staged_.push_back(targets.made[0]);
   if (targets.made.size() == 2 * targets.loops.size()) rename_pieces(targets.loops, targets.made);

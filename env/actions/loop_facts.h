@@ -57,6 +57,8 @@ class LoopFacts {
 
  private:
   LoopFact* find(Name loop);
+  void renew(LoopFact& fact) const;
+  void forget(LoopFact& fact) const;
   void rename_pieces(std::span<const Name> loops, std::span<const Name> into);
   void adopt(const Outline& after, Effect effect);
 

@@ -11,8 +11,8 @@ namespace nestsmith {
 enum class Proof : uint8_t {
   Needless,
   Swap,        // it is where "interchange OUTER L" is
-  Jam,         // it is where the loop carries only straight dependences, and the shape fits
-  Distribute,  // the same, or else where the step's own checks pass
+  Jam,         // it is where the loop carries only straight dependences, or else where the step's checks pass
+  Distribute,  // the same
   Vectorize,   // it is where the loop carries nothing, or else where those pass
   Fuse,        // those alone, for loops that are not pieces of one
   ComputeAt,   // those alone, for a tmp of the kernel as it was written
@@ -40,8 +40,8 @@ class StepPattern {
   explicit StepPattern(std::string_view line);
 
   [[nodiscard]] const StepInfo& info() const { return kind_->info; }
-  [[nodiscard]] RoleSet roles() const { return roles_; }
-  // Every role in it must be filled.
+  [[nodiscard]] bool can_be_filled(RoleSet known) const { return (roles_ & ~known).none(); }
+
   [[nodiscard]] std::unique_ptr<Step> filled(const RoleNames& names) const;
 
  private:

@@ -108,6 +108,8 @@ class RoleFinder {
       return;
     }
     if (site.is<If>()) note_branch(loop);
+    if (site.is<If>() || site.is<Let>())
+      for_each_expr(*site.stmt, [&](const Expr& expr) { loop.has_shared_read |= expr->has_load; });
     if (site.is<Store>() && !site.store().indices.empty()) {
       const Store& store = site.store();
       at_users(array_named(store.buffer), store.indices, loop, [&](LoopRoles& user, bool is_reused) {

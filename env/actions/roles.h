@@ -35,6 +35,8 @@ struct LoopRoles {
   // It lies directly in a loop that declares nothing, and its bounds depend on neither that loop nor memory.
   bool is_plain_child = false;
   bool has_plain_child = false;
+  // Its own body has a let or a guard that reads memory, which a cut would repeat.
+  bool has_shared_read = false;
   uint64_t context = 0;  // a hash of all that is known where the loop starts
   const LoopRoles* outer = nullptr;
   const LoopRoles* inner = nullptr;  // null too if that loop has no slot

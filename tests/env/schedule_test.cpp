@@ -24,6 +24,11 @@ std::unique_ptr<Position> after_actions(std::string_view kernel, std::string_vie
   return position;
 }
 
+std::unique_ptr<Position> start_on(const std::string& body) {
+  return schedule_space().start(
+      parse_kernel("kernel k(N = 9) { inout A: i32[N, N]; inout B: i32[N]\n" + body + "}"));
+}
+
 bool is_offered(Position& position, std::string_view flag) {
   return position.mask()[schedule_space().action_named(flag)] != 0;
 }
@@ -63,12 +68,8 @@ TEST(Schedule, AnIllegalStepIsMaskedAndExplained) {
 }
 
 TEST(Schedule, AStepLiftsTheRefusalsThatItMends) {
-  const auto start = [](std::string body) {
-    return schedule_space().start(
-        parse_kernel("kernel k(N = 9) { inout A: i32[N, N]; inout B: i32[N]\n" + body + "}"));
-  };
-  const auto lifts = [&](std::string body, std::string_view mend, std::string_view wanted) {
-    const std::unique_ptr<Position> position = start(std::move(body));
+  const auto lifts = [](const std::string& body, std::string_view mend, std::string_view wanted) {
+    const std::unique_ptr<Position> position = start_on(body);
     return !is_offered(*position, wanted) && position->take(schedule_space().action_named(mend)) &&
            is_offered(*position, wanted);
   };
@@ -79,6 +80,21 @@ TEST(Schedule, AStepLiftsTheRefusalsThatItMends) {
   EXPECT_TRUE(lifts("for i in 1..N { A[0, i] = 1; B[i] = B[i - 1] }", "distribute L0", "vectorize L0"));
   EXPECT_TRUE(lifts("for i in 0..N { tmp s: i32; s = 0; for j in 0..N { s += A[j, i] }\nB[i] = s }",
                     "expand L0.LOCAL along L0", "interchange L1.OUTER L1"));
+}
+
+TEST(Schedule, AStepWithdrawsTheOffersThatItSpoils) {
+  const auto spoils = [](const std::string& body, std::string_view step, std::string_view offer) {
+    const std::unique_ptr<Position> position = start_on(body);
+    return is_offered(*position, offer) && position->take(schedule_space().action_named(step)) &&
+           !is_offered(*position, offer);
+  };
+  // A cell is in the tail for one i, and in a whole group for a later one.
+  EXPECT_TRUE(
+      spoils("for i in 0..N { for j in 0..i { B[j] = A[i, j] } }", "split L1 by 4", "unroll_jam L0 by 2"));
+  EXPECT_TRUE(spoils("for i in 0..N { for j in i..N { B[j] = A[i, j] } }", "unroll L1 by 2",
+                     "interchange L1.OUTER L1"));
+  EXPECT_TRUE(spoils("for i in 1..N { for j in 0..N { A[i, j] = A[i - 1, j] } }", "interchange L1.OUTER L1",
+                     "vectorize L1"));
 }
 
 // The mask reasons from facts that it carries along, and the steps from the kernel alone.
