@@ -19,7 +19,7 @@ PYTHON ?= python3
 VENV := $(CURDIR)/.venv
 WITH_PYTHON := -DNESTSMITH_PYTHON=ON -DPython_EXECUTABLE='$(VENV)/bin/python'
 # Installs the lists of pyproject.toml that are named.
-pip_install = .venv/bin/pip install --quiet --no-compile $$(.venv/bin/python cmake/requirements.py $1)
+pip_install = .venv/bin/pip install --quiet $$(.venv/bin/python cmake/requirements.py $1)
 
 JOBS ?= $(shell nproc)
 FUZZ_FLAGS ?= --time 30s

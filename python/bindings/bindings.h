@@ -8,18 +8,12 @@
 #include <nanobind/stl/vector.h>
 #include <nestsmith/ir/run/tensor.h>
 
+#include "gil.h"
+
 namespace nestsmith::python {
 
 namespace nb = nanobind;
 using namespace nb::literals;
-
-using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
-
-template <class Work>
-auto without_gil(const Work& work) {
-  const nb::gil_scoped_release released;
-  return work();
-}
 
 // Raises the class of that name in nestsmith.errors, with the message and then the other arguments.
 [[noreturn]] void raise_error(const char* class_name, std::string_view message, const nb::tuple& others = {});

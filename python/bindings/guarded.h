@@ -15,7 +15,7 @@ class Guarded {
   // The lock is never awaited with the GIL held, nor the GIL with the lock held. The result is a copy.
   template <class Work>
   auto use(const Work& work) {
-    const nb::gil_scoped_release released;
+    const ReleasedGil released;
     const std::scoped_lock lock(mutex_);
     return std::invoke(work, object_);
   }

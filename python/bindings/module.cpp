@@ -46,6 +46,7 @@ NB_MODULE(_core, module) {
   // Objects that a program's globals hold until it exits are no leak.
   nb::set_leak_warnings(false);
   nb::register_exception_translator(translate);
+  Py_AtExit(await_threads_without_gil);
   module.attr("__version__") = NESTSMITH_VERSION;
   bind_kernels(module);
   bind_builder(module);

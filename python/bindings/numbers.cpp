@@ -11,7 +11,7 @@ namespace {
 
 // What NumPy is asked for at every step of an environment. Never destroyed, as the interpreter may go first.
 struct NumPy {
-  nb::object empty, zeros;
+  nb::object empty;
   std::array<nb::object, type_names.size()> dtypes;
 };
 
@@ -21,7 +21,7 @@ const NumPy& numpy() {
   static const NumPy* loaded = nullptr;
   if (loaded == nullptr) {
     const nb::module_ module = nb::module_::import_("numpy");
-    NumPy found{module.attr("empty"), module.attr("zeros")};
+    NumPy found{module.attr("empty")};
     for (size_t type = 0; type < type_names.size(); ++type)
       found.dtypes[type] = module.attr("dtype")(dtype_name(static_cast<Type>(type)));
     loaded = new NumPy(std::move(found));
@@ -62,11 +62,15 @@ nb::object new_array(Type type, std::span<const int64_t> shape, const void* cell
   nb::list extents;
   for (const int64_t extent : shape) extents.append(extent);
   const nb::object& dtype = numpy().dtypes[static_cast<size_t>(type)];
-  if (cells == nullptr) return numpy().zeros(extents, dtype);
+  // Not numpy.zeros, which releases the GIL without the care of ReleasedGil.
   nb::object array = numpy().empty(extents, dtype);
   Py_buffer view;
   if (PyObject_GetBuffer(array.ptr(), &view, PyBUF_WRITABLE) != 0) throw nb::python_error();
-  std::memcpy(view.buf, cells, view.len);
+  if (cells != nullptr) {
+    std::memcpy(view.buf, cells, view.len);
+  } else {
+    std::memset(view.buf, 0, view.len);
+  }
   PyBuffer_Release(&view);
   return array;
 }

@@ -7,6 +7,8 @@ import json
 import pickle
 import random
 import shutil
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 
@@ -290,3 +292,17 @@ def test_datasets(env, tmp_path):
     (tmp_path / "mine.nest").write_text(FOLDABLE)
     mine = pickle.loads(pickle.dumps(nestsmith.Dataset.from_files(tmp_path)))
     assert list(mine) == [env.make_benchmark(tmp_path / "mine.nest")]
+
+
+def test_a_program_may_end_while_its_daemon_threads_step():
+    program = """if True:
+        import nestsmith, threading
+        def play(env):
+            while True:
+                env.reset(), env.step(10), playing.set()
+        playing = threading.Event()
+        for _ in range(3):
+            threading.Thread(target=play, args=[nestsmith.make(cache=False)], daemon=True).start()
+        playing.wait()
+    """
+    subprocess.run([sys.executable, "-c", program], check=True)
