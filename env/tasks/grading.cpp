@@ -38,11 +38,11 @@ class MadeOnce {
   std::optional<Value> value_;
 };
 
-Yardstick yardstick_from(const Benchmark& benchmark, std::span<const FoundOrder> shortlist, Cost cost) {
+TaskYardstick yardstick_from(const Benchmark& benchmark, std::span<const FoundOrder> shortlist, Cost cost) {
   std::vector<double> costs;
   for (const FoundOrder& order : shortlist) costs.push_back(benchmark.costs().of(cost, order.kernel));
   const auto best = std::ranges::min_element(costs);
-  Yardstick made{benchmark, costs.front(), *best, shortlist[best - costs.begin()].passes, {}};
+  TaskYardstick made{benchmark, costs.front(), *best, shortlist[best - costs.begin()].passes, {}};
   const auto shortest =
       std::ranges::find_if(costs, [&](double each) { return made.share(each) >= tiers[0].share; });
   made.shortest_order = shortlist[shortest - costs.begin()].passes;
@@ -51,24 +51,24 @@ Yardstick yardstick_from(const Benchmark& benchmark, std::span<const FoundOrder>
 
 }  // namespace
 
-double Yardstick::share(double cost) const {
+double TaskYardstick::share(double cost) const {
   if (cost <= best_cost && best_cost >= baseline_cost) return 1;
   return std::log(baseline_cost / cost) / std::log(baseline_cost / best_cost);
 }
 
-double Yardstick::grade(double cost, size_t passes) const {
+double TaskYardstick::grade(double cost, size_t passes) const {
   const auto extra = static_cast<double>(passes - std::min(passes, shortest_order.size()));
   const double grade = std::max(tier_at(share(cost)).grade - deduction_per_extra_pass * extra, 0.0);
   return std::round(100 * grade) / 100;
 }
 
-double Yardstick::bonus(double cost) const { return tier_at(share(cost)).bonus; }
+double TaskYardstick::bonus(double cost) const { return tier_at(share(cost)).bonus; }
 
-const Yardstick& yardstick(const TaskKernel& kernel, Cost cost) {
+const TaskYardstick& yardstick(const TaskKernel& kernel, Cost cost) {
   struct Known {
     MadeOnce<std::vector<FoundOrder>> shortlist;
-    MadeOnce<Yardstick> measured;
-    MadeOnce<Yardstick> modelled;
+    MadeOnce<TaskYardstick> measured;
+    MadeOnce<TaskYardstick> modelled;
   };
   // Never destroyed: other threads may still be in an episode when the program ends.
   static auto* const all = new std::vector<Known>(task_kernels().size());

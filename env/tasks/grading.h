@@ -9,7 +9,7 @@ namespace nestsmith {
 inline constexpr int max_task_steps = 10;
 
 // What an episode on one kernel is measured against, in one cost.
-struct Yardstick {
+struct TaskYardstick {
   Benchmark benchmark;  // its cache of costs is the one that these came from
   double baseline_cost = 0;
   double best_cost = 0;
@@ -24,7 +24,7 @@ struct Yardstick {
 };
 
 // Searches on first use, and keeps the result for the whole process. Any thread may call it.
-const Yardstick& yardstick(const TaskKernel& kernel, Cost cost = Cost::Runtime);
+const TaskYardstick& yardstick(const TaskKernel& kernel, Cost cost = Cost::Runtime);
 
 // Throws Error unless it is Runtime or Modelled.
 void check_task_cost(Cost cost);

@@ -112,7 +112,7 @@ const TaskEpisode::Play& TaskEpisode::playing() const {
 
 TaskEpisode::Play TaskEpisode::opening(const TaskChoice& choice) const {
   const TaskKernel& kernel = chosen_task_kernel(choice);
-  const Yardstick& standard = yardstick(kernel, cost_);
+  const TaskYardstick& standard = yardstick(kernel, cost_);
   return {choice, &kernel, &standard, standard.benchmark.baseline_kernel(Baseline::O0),
           standard.baseline_cost};
 }

@@ -65,7 +65,7 @@ class TaskEpisode {
   struct Play {
     TaskChoice choice;
     const TaskKernel* task_kernel;
-    const Yardstick* yardstick;
+    const TaskYardstick* yardstick;
     Kernel kernel;
     double cost = 0;
     std::vector<int> actions;

@@ -83,7 +83,8 @@ nb::list task_kernel_rows() {
 }
 
 nb::tuple yardstick_row(std::string_view kernel, std::string_view cost) {
-  const Yardstick found = without_gil([&] { return yardstick(task_kernel(kernel), task_cost_named(cost)); });
+  const TaskYardstick found =
+      without_gil([&] { return yardstick(task_kernel(kernel), task_cost_named(cost)); });
   return nb::make_tuple(found.baseline_cost, found.best_cost, found.best_order, found.shortest_order);
 }
 
