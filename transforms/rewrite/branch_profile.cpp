@@ -10,7 +10,7 @@ namespace {
 
 constexpr int sampled_paths = 96;
 constexpr int fewest_visits = 8;
-constexpr int64_t operations_per_path = 2000;
+constexpr int64_t operations_per_path = 4000;
 
 Scalar typical_cell(Type type, Random random) {
   constexpr int64_t steps = 1000000;
@@ -32,10 +32,11 @@ class PathSampler {
     for (const Buffer& argument : outline.kernel()->arguments) types_[argument.name] = argument.type;
     for (const Site& site : outline.sites()) {
       if (site.is<Buffer>()) types_[site.buffer().name] = site.buffer().type;
-      branches_before_.push_back(branches_before_.back() + (site.is<If>() ? 1 : 0));
+      if (site.is<If>()) last_branch_ = &site;
     }
-    for (int path = 0; path < sampled_paths && branches_before_.back() > 0; ++path) {
+    for (int path = 0; path < sampled_paths && last_branch_ != nullptr; ++path) {
       path_ = Random(path);
+      scalars_ = {};
       evaluator_.emplace(*outline.kernel(), operations_per_path,
                          [this](const Expr& leaf) { return value_of(leaf); });
       follow(outline.sites().data());
@@ -47,15 +48,25 @@ class PathSampler {
  private:
   // From this statement to the end of its block.
   void follow(const Site* site) {
-    for (; site != nullptr; site = site->next()) {
-      const size_t index = site - outline_.sites().data();
+    for (; site != nullptr && site <= last_branch_; site = site->next()) {
       if (const auto* let = site->stmt->as<Let>()) {
         const std::optional<Scalar> value = evaluator_->value_of(let->value);
         values_[let->name] = value;
-      } else if (branches_before_[index + site->descendants + 1] > branches_before_[index]) {
-        site->is<Loop>() ? follow_loop(*site) : follow_branch(*site, counts_[index]);
+      } else if (site->is<Store>()) {
+        follow_store(site->store());
+      } else if (site->descendants > 0) {
+        site->is<Loop>() ? follow_loop(*site) : follow_branch(*site, counts_[site - outline_.sites().data()]);
       }
     }
+  }
+
+  // Only scalars keep what is stored. In an array, a load would seldom be of the one cell that a path writes.
+  void follow_store(const Store& store) {
+    if (!store.indices.empty()) return;
+    const Expr cell = load(store.buffer, store.value.type());
+    const std::optional<Scalar> value = evaluator_->value_of(stored_value(store, cell));
+    scalars_[store.buffer] =
+        value ? std::optional(convert(*value, cell.type(), types_[store.buffer])) : std::nullopt;
   }
 
   void follow_loop(const Site& site) {
@@ -81,6 +92,7 @@ class PathSampler {
   std::optional<Scalar> value_of(const Expr& leaf) {
     if (const auto* var = leaf.as<Var>()) return values_[var->name];
     const Load& read = *leaf.as<Load>();
+    if (const auto* stored = scalars_.find(read.buffer); stored != nullptr && *stored) return *stored;
     uint64_t cell = read.buffer.hash();
     for (const Expr& index : read.indices)
       cell = hash_combine(cell, evaluator_->value_of(index).value_or(Scalar()).bits);
@@ -89,8 +101,9 @@ class PathSampler {
 
   const Outline& outline_;
   std::vector<Count> counts_;
-  std::vector<size_t> branches_before_{0};  // each site
+  const Site* last_branch_ = nullptr;
   NameMap<std::optional<Scalar>> values_;
+  NameMap<std::optional<Scalar>> scalars_;
   NameMap<Type> types_;
   Random path_{0};
   std::optional<Evaluator> evaluator_;

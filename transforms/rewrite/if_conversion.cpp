@@ -14,6 +14,7 @@ class IfConversion {
         test_(std::move(test)),
         code_(std::move(code)) {
     for (const Stmt& let : code_) scope_ = scope_.after(let);
+    note_used_cells(site.stmt->as<If>()->condition);
   }
 
   // Each arm keeps its order. The other's statements do nothing in between.
@@ -31,6 +32,24 @@ class IfConversion {
   }
 
  private:
+  // The condition has used these cells, so they exist and have values.
+  void note_used_cells(const Expr& expr) {
+    const auto* read = expr.as<Load>();
+    if (read != nullptr &&
+        std::ranges::all_of(read->indices, [](const Expr& index) { return index->pure(); }))
+      used_cells_.push_back(expr);
+    map_operands(expr, [&](const Expr& operand, bool always) {
+      if (always) note_used_cells(operand);
+      return operand;
+    });
+  }
+
+  // In `?:`, a cell that has no value would be a fault.
+  [[nodiscard]] bool must_stay_a_copy(const Stmt& store) const {
+    return may_copy_unwritten(store, scope_) &&
+           std::ranges::count(used_cells_, store.as<Store>()->value) == 0;
+  }
+
   static bool store_alike(const Stmt& first, const Stmt& second) {
     const auto* a = first.as<Store>();
     const auto* b = second.as<Store>();
@@ -39,7 +58,7 @@ class IfConversion {
   }
 
   bool add_pair(const Stmt& yes, const Stmt& no) {
-    if (may_copy_unwritten(yes, scope_) || may_copy_unwritten(no, scope_)) return false;
+    if (must_stay_a_copy(yes) || must_stay_a_copy(no)) return false;
     add_with_value(yes, select(test_, yes.as<Store>()->value, no.as<Store>()->value));
     return true;
   }
@@ -51,7 +70,7 @@ class IfConversion {
       return true;
     }
     const auto* store = stmt.as<Store>();
-    if (store == nullptr || may_copy_unwritten(stmt, scope_)) return false;
+    if (store == nullptr || must_stay_a_copy(stmt)) return false;
     const Expr cell = load(store->buffer, store->value.type(), store->indices);
     if (!has_value(cell)) return false;
     const Expr neutral = store->update ? identity_of(*store->update, cell.type()) : cell;
@@ -63,8 +82,9 @@ class IfConversion {
   [[nodiscard]] bool has_value(const Expr& cell) const {
     const auto& [buffer, indices] = *cell.as<Load>();
     const auto is_plain = [&](const Expr& index) { return index->pure() && !scope_.may_overflow(index); };
-    return is_safe_to_evaluate(cell, scope_) || (std::ranges::all_of(indices, is_plain) &&
-                                                 is_written_before(outline_, site_, buffer, indices, scope_));
+    return std::ranges::count(used_cells_, cell) > 0 || is_safe_to_evaluate(cell, scope_) ||
+           (std::ranges::all_of(indices, is_plain) &&
+            is_written_before(outline_, site_, buffer, indices, scope_));
   }
 
   void add_with_value(const Stmt& stmt, Expr value) {
@@ -78,6 +98,7 @@ class IfConversion {
   Scope scope_;
   Expr test_;
   Block code_;
+  Exprs used_cells_;
 };
 
 }  // namespace
