@@ -9,6 +9,7 @@
 #include <nestsmith/ir/random.h>
 #include <nestsmith/ir/write_file.h>
 
+#include <algorithm>
 #include <cmath>
 #include <map>
 #include <numeric>
@@ -17,10 +18,10 @@ namespace nestsmith {
 namespace {
 
 constexpr uint64_t training_seed = 1;
-constexpr size_t generated_kernels = 1500;
+constexpr size_t generated_kernels = 4000;
 constexpr uint64_t schedules_per_kernel = 8;
 // Rarer statements train the entry for unknown ones.
-constexpr int64_t least_occurrences = 20;
+constexpr int64_t least_occurrences = 10;
 constexpr int training_steps = 3000000;
 constexpr int negative_samples = 5;
 constexpr float first_rate = 0.03F;

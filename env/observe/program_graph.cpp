@@ -9,6 +9,11 @@
 namespace nestsmith {
 namespace {
 
+std::string_view placeholder_for(const ProgramGraph::Node& operand) {
+  if (operand.type != ProgramGraph::NodeType::Constant) return "<%ID>";
+  return operand.text.starts_with('f') ? "<FLOAT>" : "<INT>";
+}
+
 class GraphBuilder {
   using NodeType = ProgramGraph::NodeType;
   using Flow = ProgramGraph::Flow;
@@ -69,19 +74,20 @@ class GraphBuilder {
 
   int add_index(int64_t value) { return value_of(integer(value)); }
 
-  // Gives the instruction's node. `result` is a variable's node, or 0.
+  // Gives the instruction's node. `result` is a variable's node, or 0. A buffer is followed by its
+  // subscripts.
   int add_instruction(std::string_view opcode, std::string_view detail, const std::vector<int>& operands,
-                      int result = 0) {
+                      int result = 0, size_t subscripts = 0) {
     std::string full = fmt::format("{}{}{}", opcode, detail.empty() ? "" : " ", detail);
     std::string normalised = full;
-    for (const int& id : operands) {
-      const ProgramGraph::Node& operand = graph_.nodes[id];
-      const std::string_view separator = &id == operands.data() ? " " : ", ";
-      const bool is_constant = operand.type == NodeType::Constant;
+    for (size_t position = 0; position < operands.size(); ++position) {
+      const ProgramGraph::Node& operand = graph_.nodes[operands[position]];
+      const std::string_view separator = position == 0 ? " " : ", ";
       full.append(separator).append(operand.full_text);
-      normalised.append(separator).append(!is_constant                    ? "<%ID>"
-                                          : operand.text.starts_with('f') ? "<FLOAT>"
-                                                                          : "<INT>");
+      if (position == 0 || position > subscripts)
+        normalised.append(separator).append(placeholder_for(operand));
+      // One stands for them all, so that the vocabulary holds for every rank.
+      if (position == 0 && subscripts > 0) normalised += "[<INDEX>]";
     }
     if (result != 0) {
       full = fmt::format("{} = {}", graph_.nodes[result].full_text, full);
@@ -109,9 +115,9 @@ class GraphBuilder {
 
   // Gives the result's node.
   int add_operation(std::string_view opcode, Type type, const std::vector<int>& operands,
-                    std::string_view detail = {}) {
+                    std::string_view detail = {}, size_t subscripts = 0) {
     const int result = add_variable(std::to_string(results_++), name_of(type));
-    add_instruction(opcode, detail.empty() ? name_of(type) : detail, operands, result);
+    add_instruction(opcode, detail.empty() ? name_of(type) : detail, operands, result, subscripts);
     return result;
   }
 
@@ -160,7 +166,7 @@ class GraphBuilder {
                    [&](const Load& read) {
                      const int buffer = named_[read.buffer];
                      return add_operation("load", expr.type(), values_of(read.indices, {buffer}),
-                                          cell_type(buffer));
+                                          cell_type(buffer), read.indices.size());
                    },
                    [&](const Apply& apply) { return value_of_application(apply, expr.type()); },
                    [&](const Call& callee) { return value_of_call(callee, expr.type()); },
@@ -205,7 +211,8 @@ class GraphBuilder {
     const std::string opcode =
         store.update ? fmt::format("store.{}", lower_case_opcode(*store.update)) : "store";
     // The edge back into the buffer is what joins a store to the loads that may see it.
-    graph_.edges.push_back({Flow::Data, add_instruction(opcode, cell_type(buffer), operands), buffer});
+    graph_.edges.push_back(
+        {Flow::Data, add_instruction(opcode, cell_type(buffer), operands, 0, store.indices.size()), buffer});
   }
 
   void add(const Let& let) {

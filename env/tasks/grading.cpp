@@ -23,29 +23,21 @@ Tier tier_at(double share) {
   return found != tiers.end() ? *found : Tier{};
 }
 
-// A value that is made once, by the first thread that needs it. If that throws, the next one tries again.
-template <class Value>
-class MadeOnce {
- public:
-  const Value& get(const auto& make) {
-    const std::scoped_lock lock(mutex_);
-    if (!value_) value_ = make();
-    return *value_;
+// The model is cheap, so it searches widely. Measurement then corrects it, starting from what it found.
+TaskYardstick searched_yardstick(const TaskKernel& kernel, Cost cost) {
+  constexpr size_t modelled_width = 4;
+  const Benchmark benchmark = find_builtin_benchmark(kernel.file.name);
+  const Kernel start = benchmark.baseline_kernel(Baseline::O0);
+  std::vector<FoundOrder> orders = search_orders(start, {modelled_cost, max_task_steps, modelled_width});
+  if (cost == Cost::Runtime) {
+    const auto measured = [&](const Kernel& state) { return benchmark.costs().of(cost, state); };
+    orders = search_orders(start, {measured, max_task_steps, 1, orders});
   }
-
- private:
-  std::mutex mutex_;
-  std::optional<Value> value_;
-};
-
-TaskYardstick yardstick_from(const Benchmark& benchmark, std::span<const FoundOrder> shortlist, Cost cost) {
-  std::vector<double> costs;
-  for (const FoundOrder& order : shortlist) costs.push_back(benchmark.costs().of(cost, order.kernel));
-  const auto best = std::ranges::min_element(costs);
-  TaskYardstick made{benchmark, costs.front(), *best, shortlist[best - costs.begin()].passes, {}};
-  const auto shortest =
-      std::ranges::find_if(costs, [&](double each) { return made.share(each) >= tiers[0].share; });
-  made.shortest_order = shortlist[shortest - costs.begin()].passes;
+  const FoundOrder& best = *std::ranges::min_element(orders, {}, &FoundOrder::cost);
+  TaskYardstick made{benchmark, orders.front().cost, best.cost, best.passes, {}};
+  made.shortest_order = std::ranges::find_if(orders, [&](const FoundOrder& order) {
+                          return made.share(order.cost) >= tiers[0].share;
+                        })->passes;
   return made;
 }
 
@@ -66,22 +58,18 @@ double TaskYardstick::bonus(double cost) const { return tier_at(share(cost)).bon
 
 const TaskYardstick& yardstick(const TaskKernel& kernel, Cost cost) {
   struct Known {
-    MadeOnce<std::vector<FoundOrder>> shortlist;
-    MadeOnce<TaskYardstick> measured;
-    MadeOnce<TaskYardstick> modelled;
+    std::mutex mutex;
+    std::optional<TaskYardstick> yardstick;
   };
   // Never destroyed: other threads may still be in an episode when the program ends.
-  static auto* const all = new std::vector<Known>(task_kernels().size());
+  static auto* const all = new std::vector<std::array<Known, 2>>(task_kernels().size());
 
   check_task_cost(cost);
-  Known& known = all->at(&task_kernel(kernel.file.name) - task_kernels().data());
-  return (cost == Cost::Runtime ? known.measured : known.modelled).get([&] {
-    const Benchmark benchmark = find_builtin_benchmark(kernel.file.name);
-    const auto search = [&] {
-      return search_orders(benchmark.baseline_kernel(Baseline::O0), max_task_steps);
-    };
-    return yardstick_from(benchmark, known.shortlist.get(search), cost);
-  });
+  Known& known =
+      (*all)[&task_kernel(kernel.file.name) - task_kernels().data()][cost == Cost::Runtime ? 0 : 1];
+  const std::scoped_lock lock(known.mutex);
+  if (!known.yardstick) known.yardstick = searched_yardstick(kernel, cost);
+  return *known.yardstick;
 }
 
 void check_task_cost(Cost cost) {

@@ -1,7 +1,6 @@
 // The best orders of each length breed those of the next lengths, by gaining or losing a pass. Growing from
 // nothing would miss a pass that pays only later, such as an analysis; cutting down O3 finds those.
 
-#include <nestsmith/env/cost/costs.h>
 #include <nestsmith/env/tasks/order_search.h>
 #include <nestsmith/transforms/passes/passes.h>
 
@@ -13,15 +12,13 @@
 namespace nestsmith {
 namespace {
 
-constexpr size_t orders_per_length = 4;
-
 class OrderSearch {
  public:
-  OrderSearch(const Kernel& start, size_t most_passes)
-      : most_passes_(most_passes), best_(pass_names.size() + 1) {
+  OrderSearch(const Kernel& start, const SearchPlan& plan) : plan_(plan), best_(pass_names.size() + 1) {
     state_of(start);
     consider({});
     consider({o3_pipeline().begin(), o3_pipeline().end()});
+    for (const FoundOrder& seed : plan.seeds) consider(seed.passes);
     for (bool changed = true; changed;) {
       changed = false;
       for (size_t length = best_.size(); length-- > 0;) changed |= breed(length);
@@ -30,11 +27,8 @@ class OrderSearch {
 
   [[nodiscard]] std::vector<FoundOrder> result() const {
     std::vector<FoundOrder> found;
-    std::set<const State*> seen;
-    for (const std::vector<Candidate>& candidates : std::span(best_).first(most_passes_ + 1)) {
-      for (const auto& [cost, order, state] : candidates) {
-        if (seen.insert(state).second) found.push_back({order, state->kernel, cost});
-      }
+    for (size_t length = 0; length < best_.size() && length <= plan_.most_passes; ++length) {
+      for (const Candidate& candidate : best_[length]) found.push_back({candidate.order, candidate.cost});
     }
     return found;
   }
@@ -73,12 +67,12 @@ class OrderSearch {
     }
     std::vector<Candidate>& rivals = best_[order.size()];
     if (std::ranges::count(rivals, state, &Candidate::state) != 0) return;
-    if (!state->cost) state->cost = modelled_cost(state->kernel);
+    if (!state->cost) state->cost = plan_.cost(state->kernel);
     // Of orders that tie, one is enough: the others would crowd out different ideas.
     if (std::ranges::count(rivals, *state->cost, &Candidate::cost) != 0) return;
     rivals.insert(std::ranges::upper_bound(rivals, *state->cost, {}, &Candidate::cost),
                   {*state->cost, std::move(order), state});
-    if (rivals.size() > orders_per_length) rivals.pop_back();
+    if (rivals.size() > plan_.width) rivals.pop_back();
   }
 
   void consider_neighbours(const Order& order, bool inserts_anywhere) {
@@ -87,7 +81,7 @@ class OrderSearch {
       shorter.erase(shorter.begin() + at);
       consider(shorter);
     }
-    if (order.size() >= most_passes_) return;
+    if (order.size() >= plan_.most_passes) return;
     for (int pass = 0; pass < std::ssize(pass_names); ++pass) {
       if (std::ranges::count(order, pass) != 0) continue;
       for (size_t at = inserts_anywhere ? 0 : order.size(); at <= order.size(); ++at) {
@@ -104,14 +98,14 @@ class OrderSearch {
     const std::vector<Candidate> parents = best_[length];
     for (const Candidate& parent : parents) {
       const bool leads = &parent == parents.data();
-      if ((!leads && length > most_passes_) || !bred_.emplace(parent.order, leads).second) continue;
+      if ((!leads && length > plan_.most_passes) || !bred_.emplace(parent.order, leads).second) continue;
       consider_neighbours(parent.order, leads);
       bred = true;
     }
     return bred;
   }
 
-  size_t most_passes_;
+  const SearchPlan& plan_;
   std::deque<State> states_;
   std::unordered_map<uint64_t, State*> by_hash_;
   std::vector<std::vector<Candidate>> best_;  // by length, each in order of cost
@@ -120,8 +114,8 @@ class OrderSearch {
 
 }  // namespace
 
-std::vector<FoundOrder> search_orders(const Kernel& start, size_t most_passes) {
-  return OrderSearch(start, std::min(most_passes, pass_names.size())).result();
+std::vector<FoundOrder> search_orders(const Kernel& start, const SearchPlan& plan) {
+  return OrderSearch(start, plan).result();
 }
 
 }  // namespace nestsmith

@@ -1,18 +1,25 @@
 #pragma once
-// A deterministic search for good orders of passes, by the modelled cost.
+// A search for good orders of passes. It is as deterministic as the cost that it is given.
 
 #include <nestsmith/ir/kernel.h>
+
+#include <functional>
 
 namespace nestsmith {
 
 struct FoundOrder {
-  std::vector<int> passes;  // none twice
-  Kernel kernel;
-  double modelled = 0;
+  std::vector<int> passes;  // none twice, and none without effect
+  double cost = 0;
 };
 
-// For each length up to `most_passes`, the few orders of least modelled cost that it found. They come in
-// order of length, the empty one first, and no two give the same kernel.
-std::vector<FoundOrder> search_orders(const Kernel& start, size_t most_passes);
+struct SearchPlan {
+  std::function<double(const Kernel&)> cost;  // called once for each state
+  size_t most_passes = 0;
+  size_t width = 1;               // the orders that it keeps of each length
+  std::vector<FoundOrder> seeds;  // to start from, beside the empty order and O3
+};
+
+// The cheapest orders that it found, by length and then by cost. The first is the empty one.
+std::vector<FoundOrder> search_orders(const Kernel& start, const SearchPlan& plan);
 
 }  // namespace nestsmith

@@ -1,7 +1,9 @@
 #include <fmt/core.h>
 #include <nestsmith/env/tasks/task_kernels.h>
+#include <nestsmith/transforms/passes/passes.h>
 
 #include <algorithm>
+#include <sstream>
 
 namespace nestsmith {
 namespace {
@@ -19,6 +21,16 @@ constexpr auto task_descriptions = std::to_array<std::string_view>({
     "as few passes, and stop.",
 });
 
+std::vector<std::vector<int>> chains_in(const BuiltinKernel& file) {
+  std::vector<std::vector<int>> chains;
+  for (const std::string_view line : file.lines_after("# chain: ")) {
+    std::vector<int>& chain = chains.emplace_back();
+    std::istringstream names{std::string(line)};
+    for (std::string name; names >> name;) chain.push_back(pass_id(name));
+  }
+  return chains;
+}
+
 }  // namespace
 
 std::span<const TaskKernel> task_kernels() {
@@ -26,7 +38,7 @@ std::span<const TaskKernel> task_kernels() {
     std::vector<TaskKernel> kernels;
     for (const BuiltinKernel& file : task_kernel_files) {
       kernels.push_back({file, file.lines_after("# family: ").at(0), file.lines_after("# algorithm: ").at(0),
-                         file.lines_after("# chain: ")});
+                         chains_in(file)});
     }
     return kernels;
   }();

@@ -16,7 +16,7 @@ struct TaskKernel {
   BuiltinKernel file;
   std::string_view family;
   std::string_view algorithm;
-  std::vector<std::string_view> chains;  // each is names of passes, with spaces between them
+  std::vector<std::vector<int>> chains;
 
   [[nodiscard]] Split split() const { return split_of(algorithm); }
   // The easy task has the kernels with one chain, the medium task those with two, and the hard task all.

@@ -116,7 +116,13 @@ std::vector<std::optional<ValueRange>> input_ranges(const Kernel& kernel) {
     search.widen(freedoms, {0, 1});
     search.widen(freedoms, {-1, 0});
   }
-  for (const Freedom& freedom : freedoms) result[freedom.argument] = search.range(freedom.argument);
+  for (const Freedom& freedom : freedoms) {
+    ValueRange range = search.range(freedom.argument);
+    // Such is a row's length, which would otherwise be negative nearly always, and its loop empty.
+    const bool only_has_ceiling = range.lo == freedom.limit.lo && range.hi > 0 && range.hi < freedom.limit.hi;
+    if (only_has_ceiling) range.lo = std::max(range.lo, -1.0);
+    result[freedom.argument] = range;
+  }
   return result;
 }
 

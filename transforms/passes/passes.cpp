@@ -9,7 +9,7 @@ namespace {
 
 template <class... Words>
 consteval std::array<int, sizeof...(Words)> pass_ids(Words... names) {
-  return {static_cast<int>(std::ranges::find(pass_names, std::string_view(names)) - pass_names.begin())...};
+  return {pass_id(names)...};
 }
 
 }  // namespace

@@ -3,6 +3,8 @@
 
 #include <nestsmith/ir/kernel.h>
 
+#include <algorithm>
+
 namespace nestsmith {
 
 // A pass's id is its position here.
@@ -15,6 +17,11 @@ inline constexpr std::array<std::string_view, 15> pass_names = {
     "register_allocation",     "instruction_scheduling",
     "memory_coalescing",       "alias_analysis",
     "interprocedural_analysis"};
+
+// One past the last id if no pass has that name.
+constexpr int pass_id(std::string_view name) {
+  return static_cast<int>(std::ranges::find(pass_names, name) - pass_names.begin());
+}
 
 // The same kernel if the pass has no effect. Throws Error for an unknown id, or if the result would pass a
 // limit on kernels.
