@@ -240,7 +240,9 @@ Expr Generator::recursive_step(const Function& function) {
   const Expr a = variable(name, type);
   Expr first = call(function.name, type, {n - 1, random_.percent(20) ? a : value(type, 1)});
   if (random_.percent(50)) return first;
-  const Expr second = random_.percent(30) ? call(function.name, type, {n - 2, a}) : leaf(type);
+  const Expr second = random_.percent(30)               ? call(function.name, type, {n - 2, a})
+                      : sometimes(Feature::Repeats, 30) ? first
+                                                        : leaf(type);
   if (!is_float(type) && random_.percent(25))
     return operation(random_.pick(std::array{Op::BitAnd, Op::BitOr, Op::BitXor}), {second, first});
   return random_.percent(50) ? combined(first, second) : combined(second, first);

@@ -1,5 +1,6 @@
 #include <nestsmith/ir/analysis/calls.h>
 #include <nestsmith/ir/analysis/tail_calls.h>
+#include <nestsmith/ir/traverse.h>
 
 namespace nestsmith {
 namespace {
@@ -44,6 +45,10 @@ class TailSplitter {
     Parts parts = subtracts ? Parts() : of(apply.args[1]);
     const Expr other = parts.calls > 0 ? apply.args[0] : subtracts ? -apply.args[1] : apply.args[1];
     if (parts.calls == 0) parts = of(apply.args[0]);
+    // In `f(n / 2) * f(n / 2)`, sharing the call saves far more than a loop would.
+    bool repeats = false;
+    for_each_node(other, [&](const Expr& node) { repeats |= node == parts.turn; });
+    if (repeats) return {};
     for (Expr* part : {&parts.turn, &parts.last}) {
       if (*part && parts.calls > 0) *part = operation(*accumulates_, {other, *part});
     }

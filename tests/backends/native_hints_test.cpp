@@ -54,6 +54,21 @@ TEST_F(NativeHints, AnEndlessIterativeFunctionNamesItsCallerAndSpendsTheBudget) 
             Fault::Kind::Budget);
 }
 
+TEST_F(NativeHints, EqualCallsOfAMovableFunctionAreMadeOnce) {
+  const auto power = [](std::string_view hints, int64_t exponent) {
+    return parse_kernel(fmt::format(R"(
+      fn power(b: i64, e: i64) -> i64 {} = e == 0 ? 1 : (e % 2 == 1 ? b : 1) * power(b, e / 2) * power(b, e / 2)
+      kernel k() {{ inout R: i64; R = power(R, {}) }})",
+                                    hints, exponent));
+  };
+  for (const std::string_view hints : {"", "movable", "movable iterative"}) {
+    EXPECT_EQ(native_mismatch(power(hints, 100)), "");
+    const Kernel kernel = power(hints, 1000000);
+    Arguments arguments = seeded_arguments(kernel, 1);
+    EXPECT_EQ(NativeKernel(kernel, {.budget = 100}).run(pointers_to(arguments)).has_value(), hints.empty());
+  }
+}
+
 TEST_F(NativeHints, TheSeldomArmComesAfterTheWayOut) {
   for (const auto& [branch, out_of_line] : std::initializer_list<std::pair<const char*, bool>>{
            {"if A[i] > 0.5 { A[i] = sqrt(A[i]) }", false},

@@ -139,13 +139,21 @@ Reg Lowering::depth_of_call(const Function& function) {
 }
 
 Value Lowering::call_function(const Function& function, std::span<const Value> arguments) {
-  selector_.store(Type::I64, call_cell(0), depth_of_call(function));
-  for (size_t i = 0; i < arguments.size(); ++i) {
-    selector_.store(stored_as(arguments[i].type), call_cell(i + 1), values_.in_register(arguments[i]));
-  }
-  selector_.call(shared_.callees.number_of(function.name));
   const Type type = function.body.type();
-  return Value::scalar(type, selector_.load(stored_as(type), call_cell(0)));
+  const uint32_t number = shared_.callees.number_of(function.name);
+  const auto make = [&] {
+    selector_.store(Type::I64, call_cell(0), depth_of_call(function));
+    for (size_t i = 0; i < arguments.size(); ++i) {
+      selector_.store(stored_as(arguments[i].type), call_cell(i + 1), values_.in_register(arguments[i]));
+    }
+    selector_.call(number);
+    return selector_.load(stored_as(type), call_cell(0));
+  };
+  if (!function.movable || arguments.size() >= max_operands) return Value::scalar(type, make());
+  // At another depth, the same call might fault.
+  std::array<Reg, max_operands> operands{call_depth_};
+  for (size_t i = 0; i < arguments.size(); ++i) operands[i + 1] = values_.in_register(arguments[i]);
+  return Value::scalar(type, builder_.shared_call(number, operands, make));
 }
 
 }  // namespace nestsmith::native

@@ -154,6 +154,18 @@ void Builder::check(const Inst& inst) {
   }
 }
 
+Reg Builder::shared_call(uint32_t function, const std::array<Reg, max_operands>& operands,
+                         const std::function<Reg()>& make) {
+  if (!reuse_.shares) return make();
+  // A load without a result is only a key, and no load of the volatile buffer is another's.
+  const Inst key{.kind = Kind::Load, .uses = operands, .imm = function};
+  if (const Known& known = find(key); at_hand(known)) return known.value;
+  const Reg result = make();
+  Known& known = find(key);
+  known = {append(key, depth()), result, region_, known.hash};
+  return result;
+}
+
 int64_t Builder::table(const LaneTable& lanes) {
   auto& tables = function_.tables;
   const auto found =

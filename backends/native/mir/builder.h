@@ -3,6 +3,7 @@
 
 #include <nestsmith/backends/native/mir/mir.h>
 
+#include <functional>
 #include <utility>
 
 namespace nestsmith::native {
@@ -38,6 +39,9 @@ class Builder {
   void store(Inst inst, const Address& address);
   void check(const Inst& inst);
   void effect(const Inst& inst) { append(inst, depth()); }
+  // The result of a call, which `make` emits unless sharing is on and an equal call's is at hand.
+  Reg shared_call(uint32_t function, const std::array<Reg, max_operands>& operands,
+                  const std::function<Reg()>& make);
   // The value is computed even if nothing uses it.
   void keep(Reg value) { kept_.push_back(value); }
   // The index of a table with these lanes.
