@@ -3,14 +3,15 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <utility>
 
 namespace nestsmith {
 namespace {
 
+template <class Work>
 class Stopwatch {
  public:
-  Stopwatch(const std::function<void()>& work, const std::function<void()>& prepare,
-            const std::function<Seconds()>& clock)
+  Stopwatch(const Work& work, const std::function<void()>& prepare, const std::function<Seconds()>& clock)
       : work_(work), prepare_(prepare), clock_(clock) {
     for (int trial = 0; trial < 32; ++trial) {
       const Seconds start = now();
@@ -39,38 +40,44 @@ class Stopwatch {
     return std::max<Seconds>(now() - start - clock_cost_, std::chrono::nanoseconds(1));
   }
 
-  const std::function<void()>& work_;
+  const Work& work_;
   const std::function<void()>& prepare_;
   const std::function<Seconds()>& clock_;
   std::chrono::steady_clock::time_point origin_ = std::chrono::steady_clock::now();
   Seconds clock_cost_ = Seconds::max();
 };
 
-// The least three of some samples.
-class LeastSamples {
- public:
-  void add(Seconds sample) {
-    for (Seconds& kept : least_) {
-      if (sample < kept) std::swap(sample, kept);
-    }
-  }
-  [[nodiscard]] Seconds least() const { return least_.front(); }
-  [[nodiscard]] bool agree() const { return least_.back() <= 1.01 * least_.front(); }
-
- private:
-  std::array<Seconds, 3> least_{Seconds::max(), Seconds::max(), Seconds::max()};
-};
-
-// Of time_against(). A sample is long beside the clock's resolution, and short beside the gaps between
-// interrupts.
-constexpr Seconds shortest_sample{4e-6};
-constexpr Seconds yardstick_period{16e-6};
-// Sampling ends after the least time if the best samples agree, and else after the most time and samples.
-constexpr Seconds least_sampling{200e-6};
-constexpr Seconds most_sampling{600e-6};
-constexpr int most_samples = 12;
-// Interrupts even out in runs so long that this passes first.
+// A sample of time_against() is long beside the clock's resolution, and short beside the gaps between
+// interrupts. A turn lets the branch predictor settle, which in a long run it does within one sample.
+constexpr Seconds shortest_sample{2e-6};
+constexpr Seconds shortest_turn{30e-6};
+constexpr Seconds long_run{150e-6};
+// Interrupts even out in runs so long that this passes before the turns agree.
 constexpr Seconds longest_sampling{0.25};
+
+// The least sample of one turn, which first makes the batch long enough.
+Seconds take_turn(const auto& stopwatch, Timing& timing) {
+  Seconds least = stopwatch.sample(timing.batch);
+  while (least * timing.batch < shortest_sample / 1.25 && timing.samples == 0) {
+    timing.batch = std::min<int64_t>(std::llround(shortest_sample / least) + 1, 16 * timing.batch);
+    least = stopwatch.sample(timing.batch);
+  }
+  int64_t samples = 1;
+  // Time is reckoned from the least sample, so that an interruption does not cut the turn short.
+  for (; least * timing.batch * samples < shortest_turn || (samples == 1 && least < long_run); ++samples)
+    least = std::min(least, stopwatch.sample(timing.batch));
+  timing.samples += samples;
+  return least;
+}
+
+// `turns` is sorted.
+bool are_enough(std::span<const double> turns, const Timing& timing) {
+  const Seconds spent(turns.front() * static_cast<double>(timing.batch * timing.samples));
+  const bool agree = turns.size() >= 3 && turns[2] <= 1.01 * turns[0];
+  const size_t most_turns = turns.front() < long_run.count() ? 2 * timing_variants : timing_variants;
+  return (agree && spent >= timing_variants * shortest_turn) || turns.size() >= most_turns ||
+         spent >= longest_sampling;
+}
 
 [[gnu::noinline]] void multiply_in_a_chain() {
   uint64_t value = 3;
@@ -116,46 +123,38 @@ Timing time_calls(const std::function<void()>& work, const std::function<void()>
   }
 }
 
+// The median, since the least time would be that of a moment's boost in speed.
 const Yardstick& Yardstick::standard() {
-  static const Yardstick yardstick{
-      multiply_in_a_chain,
-      time_calls(multiply_in_a_chain, {}, {.least_time = Seconds(2e-3), .batch_time = Seconds(0)}).seconds};
+  static const Yardstick yardstick = [] {
+    const std::function<void()> nothing;
+    const std::function<Seconds()> steady_clock;
+    const Stopwatch stopwatch(multiply_in_a_chain, nothing, steady_clock);
+    std::vector<Seconds> times(1000);
+    std::ranges::generate(times, [&] { return stopwatch.sample(1); });
+    std::ranges::sort(times);
+    return Yardstick{multiply_in_a_chain, times[times.size() / 2].count()};
+  }();
   return yardstick;
 }
 
-Timing time_against(const Yardstick& yardstick, const std::function<void()>& work,
+Timing time_against(const Yardstick& yardstick, const std::function<void(size_t)>& work,
                     const std::function<void()>& prepare, const std::function<Seconds()>& clock) {
+  std::vector<double> turns;
+  const auto current_variant = [&] { work(turns.size() % timing_variants); };
   const std::function<void()> nothing;
-  const Stopwatch stopwatch(work, prepare, clock);
+  const Stopwatch stopwatch(current_variant, prepare, clock);
   const Stopwatch pace(yardstick.work, nothing, clock);
+  const auto warm_pace = [&] { return std::min({pace.sample(1), pace.sample(1), pace.sample(1)}); };
   Timing timing;
-  LeastSamples samples;
-  Seconds least_pace = pace.sample(1);
-  const Seconds start = stopwatch.now();
-  for (Seconds paced = start;;) {
-    const Seconds sample = stopwatch.sample(timing.batch);
-    const Seconds now = stopwatch.now();
-    if (now - paced >= yardstick_period) {
-      // The first run after other work finds the caches cold.
-      least_pace =
-          std::min({least_pace, pace.sample(1), sample > least_sampling ? pace.sample(1) : least_pace});
-      paced = now;
-    }
-    if (sample * timing.batch < shortest_sample && now - start < longest_sampling) {
-      timing = {.batch = std::clamp<int64_t>(std::llround(1.25 * shortest_sample / sample), timing.batch + 1,
-                                             16 * timing.batch)};
-      samples = {};
-      continue;
-    }
-    samples.add(sample);
-    ++timing.samples;
-    const Seconds spent = now - start;
-    if (spent >= longest_sampling || (spent >= least_sampling && samples.agree()) ||
-        (spent >= most_sampling && timing.samples >= most_samples)) {
-      timing.seconds = samples.least() / least_pace * yardstick.seconds;
-      return timing;
-    }
+  for (Seconds before = warm_pace(); turns.empty() || !are_enough(turns, timing);) {
+    const Seconds turn = take_turn(stopwatch, timing);
+    const Seconds after = turn < long_run ? pace.sample(1) : warm_pace();
+    const double scaled = turn / std::min(std::exchange(before, after), after) * yardstick.seconds;
+    turns.insert(std::ranges::upper_bound(turns, scaled), scaled);
   }
+  // Among many turns, one may be lucky in a way that does not repeat.
+  timing.seconds = turns[turns.size() / (timing_variants - 2)];
+  return timing;
 }
 
 Measurement measure(const Kernel& kernel, Arguments& arguments, const NativeOptions& native,

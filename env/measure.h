@@ -41,9 +41,12 @@ struct Yardstick {
   static const Yardstick& standard();
 };
 
-// Times `work` as briefly as will give a figure that repeats, in about 0.2 ms if it is short. The least
-// sample is scaled by the yardstick's, so a change in the processor's speed cancels out.
-Timing time_against(const Yardstick& yardstick, const std::function<void()>& work,
+constexpr size_t timing_variants = 8;
+
+// Times `work` as briefly as will give a figure that repeats, in about 0.3 ms if it is short. Its variants,
+// which are copies of one code, take turns. Each turn is scaled by the yardstick's time beside it, so a
+// change in the processor's speed cancels out.
+Timing time_against(const Yardstick& yardstick, const std::function<void(size_t variant)>& work,
                     const std::function<void()>& prepare = {}, const std::function<Seconds()>& clock = {});
 
 struct Measurement {

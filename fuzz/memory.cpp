@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <nestsmith/fuzz/memory.h>
 #include <nestsmith/ir/random.h>
+#include <nestsmith/ir/run/cell.h>
 #include <nestsmith/ir/text/print.h>
 
 #include <algorithm>
@@ -16,17 +17,43 @@ constexpr size_t line_bytes = 64;
 constexpr size_t whole_lines(size_t bytes) { return (bytes + line_bytes - 1) / line_bytes * line_bytes; }
 
 Scalar value_at(Type type, const std::byte* cell) {
-  Tensor one(type, {});
-  std::memcpy(one.data(), cell, one.bytes());
-  return one.get(0);
+  return with_cell_type(type, [&](auto tag) { return load_cell<tag()>(cell, 0); });
 }
-
-}  // namespace
 
 std::string cell_name(Name buffer, std::span<const int64_t> shape, int64_t cell) {
   Exprs subscripts(shape.size());
   for (size_t d = shape.size(); d-- > 0; cell /= shape[d]) subscripts[d] = integer(cell % shape[d]);
   return cell_text(buffer, subscripts);
+}
+
+}  // namespace
+
+std::string WrongCell::text() const {
+  return fmt::format("{} is {}, and should be {}", name, to_string(type, got), to_string(type, expected));
+}
+
+std::optional<WrongCell> first_wrong_cell(const Buffer& buffer, size_t argument,
+                                          std::span<const int64_t> shape, const void* got,
+                                          const void* expected, const Excuse& excuse) {
+  const Type type = buffer.type;
+  const int64_t cells = cells_in(shape);
+  for (int64_t cell = 0; cell < cells; ++cell) {
+    const auto here = [&](const void* first) {
+      return static_cast<const std::byte*>(first) + cell * bytes_of(type);
+    };
+    const auto distance = first_difference(type, here(got), here(expected), cells - cell);
+    if (!distance) break;
+    cell += *distance;
+    WrongCell wrong{argument, cell, loaded(type), value_at(type, here(got)), value_at(type, here(expected))};
+    if (excuse && excuse(wrong)) continue;
+    wrong.name = cell_name(buffer.name, shape, cell);
+    return wrong;
+  }
+  return std::nullopt;
+}
+
+bool are_both_zero(const WrongCell& cell) {
+  return evaluate(Op::Eq, cell.type, cell.got, cell.expected).bits != 0;
 }
 
 Memory::Layout Memory::lay_out(const Kernel& kernel, const Arguments& arguments, uint64_t seed) {
@@ -101,24 +128,11 @@ std::optional<Difference> Memory::guard_difference(const Memory& expected) const
 std::optional<Difference> Memory::cell_difference(size_t argument, const Memory& expected,
                                                   const Excuse& excuse) const {
   const Region& region = (*layout_)[argument];
-  const Type type = region.buffer.type;
-  const int64_t cells = cells_in(region.shape);
-  const auto offset = [&](int64_t cell) { return region.begin + static_cast<size_t>(cell * bytes_of(type)); };
-  for (int64_t cell = 0; cell < cells; ++cell) {
-    const auto distance = first_difference(type, at(offset(cell)), expected.at(offset(cell)), cells - cell);
-    if (!distance) break;
-    cell += *distance;
-    WrongCell wrong{argument, cell, loaded(type), value_at(type, at(offset(cell))),
-                    value_at(type, expected.at(offset(cell)))};
-    if (excuse && excuse(wrong)) continue;
-    wrong.name = cell_name(region.buffer.name, region.shape, cell);
-    const bool is_input = region.buffer.role == Role::In;
-    return Difference{is_input,
-                      fmt::format("{}{} is {}, and should be {}", is_input ? "the input " : "", wrong.name,
-                                  to_string(wrong.type, wrong.got), to_string(wrong.type, wrong.expected)),
-                      wrong};
-  }
-  return std::nullopt;
+  const auto wrong = first_wrong_cell(region.buffer, argument, region.shape, at(region.begin),
+                                      expected.at(region.begin), excuse);
+  if (!wrong) return std::nullopt;
+  const bool is_input = region.buffer.role == Role::In;
+  return Difference{is_input, (is_input ? "the input " : "") + wrong->text(), wrong};
 }
 
 }  // namespace nestsmith::fuzz

@@ -12,10 +12,9 @@ struct WrongCell {
   Type type;      // once loaded
   Scalar got, expected;
   std::string name;  // "B[1, 2]"
-};
 
-// "B[1, 2]", from a row-major index.
-std::string cell_name(Name buffer, std::span<const int64_t> shape, int64_t cell);
+  [[nodiscard]] std::string text() const;
+};
 
 struct Difference {
   bool stray = false;  // in a guard zone or an `in` argument
@@ -25,6 +24,14 @@ struct Difference {
 
 // May this cell differ? It has no name yet.
 using Excuse = std::function<bool(const WrongCell&)>;
+
+// Of the argument at that position. All NaNs are equal.
+std::optional<WrongCell> first_wrong_cell(const Buffer& buffer, size_t argument,
+                                          std::span<const int64_t> shape, const void* got,
+                                          const void* expected, const Excuse& excuse);
+
+// Even in exact arithmetic, the order decides which zero a `min=` or `max=` keeps.
+bool are_both_zero(const WrongCell& cell);
 
 class Memory {
  public:

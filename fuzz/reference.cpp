@@ -10,11 +10,6 @@ namespace {
 // Steps may rightly add work, as when a producer is computed again for each reader.
 constexpr int64_t transformed_budget = 32 * interpreter_budget;
 
-// Even in exact arithmetic, the order decides which zero a `min=` or `max=` keeps.
-bool are_both_zero(const WrongCell& cell) {
-  return evaluate(Op::Eq, cell.type, cell.got, cell.expected).bits != 0;
-}
-
 }  // namespace
 
 Reference::Reference(const Kernel& kernel, const Arguments& inputs, const InputRecipe& recipe, Engine engine,

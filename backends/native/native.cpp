@@ -64,11 +64,12 @@ struct NativeKernel::Compiled {
   bool runnable = false;
   double spill_score = 0;
 
-  [[nodiscard]] native::EntryPoint entry_at(size_t offset) const {
-    return reinterpret_cast<native::EntryPoint>(code->data() + offset);
+  [[nodiscard]] native::EntryPoint entry_at(size_t offset, size_t copy = 0) const {
+    return reinterpret_cast<native::EntryPoint>(code->data(copy) + offset);
   }
 
-  [[nodiscard, gnu::always_inline]] std::optional<Fault> run(Pointers arguments, std::byte* bytes) const {
+  [[nodiscard, gnu::always_inline]] std::optional<Fault> run(Pointers arguments, std::byte* bytes,
+                                                             size_t copy) const {
     if (arguments.size() != kernel->arguments.size() || !runnable) [[unlikely]]
       refuse(arguments.size());
     const native::Workspace memory(workspace, bytes);
@@ -77,7 +78,7 @@ struct NativeKernel::Compiled {
     uint64_t* input = header.cells_at(team.inputs_offset);
     for (void* const argument : arguments) *input++ = reinterpret_cast<uintptr_t>(argument);
 
-    const uint32_t outcome = team.loops.empty() ? entry_at(0)(&header) : run_with_team(memory);
+    const uint32_t outcome = team.loops.empty() ? entry_at(0, copy)(&header) : run_with_team(memory);
     if (outcome == 0) return std::nullopt;
     return fault_at(sites[outcome - 1], header.details);
   }
@@ -111,7 +112,7 @@ NativeKernel::NativeKernel(const Kernel& kernel, const NativeOptions& options) {
   for (size_t i = 0; i < allocations.size(); ++i)
     compiled->spill_score += native::spill_score(program.functions[i], allocations[i]);
   const native::Image image = encode(program.functions, allocations, isa);
-  compiled->code.emplace(image.bytes);
+  compiled->code.emplace(image.bytes, std::max<size_t>(options.copies, 1));
   compiled->code_bytes = image.code_bytes;
   compiled->runnable = is_supported(isa);
   const auto threads = static_cast<size_t>(options.threads);
@@ -130,11 +131,11 @@ NativeKernel::NativeKernel(const Kernel& kernel, const NativeOptions& options) {
 
 std::optional<Fault> NativeKernel::run(Pointers arguments) const {
   const native::ThreadMemory memory(compiled_->workspace.bytes());
-  return compiled_->run(arguments, memory.data());
+  return compiled_->run(arguments, memory.data(), 0);
 }
 
-std::optional<Fault> NativeKernel::run_in(std::byte* workspace, Pointers arguments) const {
-  return compiled_->run(arguments, workspace);
+std::optional<Fault> NativeKernel::run_in(std::byte* workspace, Pointers arguments, size_t copy) const {
+  return compiled_->run(arguments, workspace, copy);
 }
 
 size_t NativeKernel::stack_bytes() const { return compiled_->workspace.bytes_below_header(); }

@@ -23,6 +23,9 @@ struct NativeOptions {
   int threads = 1;
   // If not, the caller's thread plays each of those threads in turn. That tests the same code at little cost.
   bool pooled = true;
+  // The code is laid out this many times, each on pages of its own. Branch prediction depends on addresses,
+  // so a time that is to repeat is taken over several.
+  size_t copies = 1;
 };
 
 // Immutable: a copy costs a pointer, and any number of threads may run it at once.
@@ -37,7 +40,7 @@ class NativeKernel {
 
   // The same in the caller's memory, in place of the thread's workspace. It starts on a page boundary, and
   // holds stack_bytes() and then temporary_bytes().
-  [[nodiscard]] std::optional<Fault> run_in(std::byte* workspace, Pointers arguments) const;
+  [[nodiscard]] std::optional<Fault> run_in(std::byte* workspace, Pointers arguments, size_t copy = 0) const;
   [[nodiscard]] size_t stack_bytes() const;
   [[nodiscard]] size_t temporary_bytes() const;
 

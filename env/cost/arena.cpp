@@ -25,26 +25,25 @@ Pages& arena_pages() {
 
 size_t in_whole_lines(size_t bytes) { return (bytes + line_bytes - 1) / line_bytes * line_bytes; }
 
-size_t slots_for(const Kernel& kernel, std::span<const Arguments> inputs, Runs runs) {
+size_t slots_for(const Kernel& kernel, const Arguments& inputs, Runs runs) {
   size_t copied = 0;
   for (size_t i = 0; i < kernel->arguments.size(); ++i) {
-    if (kernel->arguments[i].role == Role::InOut) copied += in_whole_lines(inputs.front()[i].bytes());
+    if (kernel->arguments[i].role == Role::InOut) copied += in_whole_lines(inputs[i].bytes());
   }
-  if (inputs.size() > 1 || copied == 0 || runs == Runs::Long) return inputs.size();
+  if (copied == 0 || runs == Runs::Long) return 1;
   return std::clamp<size_t>(most_copied_bytes / copied, 1, most_slots);
 }
 
 }  // namespace
 
 // The first line holds the identity of the inputs, so that fresh pages and a forked child's have none.
-Arena::Arena(const Kernel& kernel, std::span<const Arguments> inputs, uint64_t identity, WorkspaceNeed need,
-             Runs runs)
+Arena::Arena(const Kernel& kernel, const Arguments& inputs, uint64_t identity, WorkspaceNeed need, Runs runs)
     : identity_(identity),
       need_(need),
       arguments_(kernel->arguments.size()),
       slots_(slots_for(kernel, inputs, runs)) {
   const auto is_shared = [&](size_t slot, size_t argument) {
-    return slot >= inputs.size() && kernel->arguments[argument].role != Role::InOut;
+    return slot > 0 && kernel->arguments[argument].role != Role::InOut;
   };
   std::vector<size_t> offsets;
   offsets.reserve(slots_ * arguments_);
@@ -55,7 +54,7 @@ Arena::Arena(const Kernel& kernel, std::span<const Arguments> inputs, uint64_t i
         offsets.push_back(offsets[i]);
         continue;
       }
-      const size_t bytes = inputs.front()[i].bytes();
+      const size_t bytes = inputs[i].bytes();
       if (bytes >= Pages::page_bytes) end = Pages::rounded_up(end) + (i + 1) * page_skew % Pages::page_bytes;
       offsets.push_back(end);
       end += in_whole_lines(bytes);
@@ -76,7 +75,7 @@ Arena::Arena(const Kernel& kernel, std::span<const Arguments> inputs, uint64_t i
   for (size_t slot = 0; slot < slots_; ++slot) {
     for (size_t i = 0; i < arguments_; ++i) {
       void* const place = pointers_.emplace_back(memory_ + offsets[pointers_.size()]);
-      const Tensor& cells = inputs[slot % inputs.size()][i];
+      const Tensor& cells = inputs[i];
       const Role role = kernel->arguments[i].role;
       if (role == Role::InOut) inouts_.push_back({place, &cells});
       if (!is_shared(slot, i) && !(role == Role::In && in_place))

@@ -13,11 +13,10 @@ enum class Runs : uint8_t { Brief, Long };
 // Borrows the thread's pages, so a thread has one arena at a time.
 class Arena {
  public:
-  // A slot is a copy of the arguments for one run. There is one for each set of inputs. Brief runs on a
-  // single set get several, which differ only in their `inout` arguments, so that a sample can span many.
-  // The inputs must outlive the arena. If they have the nonzero `identity` of the last arena's, the `in`
-  // arguments are still in place.
-  Arena(const Kernel& kernel, std::span<const Arguments> inputs, uint64_t identity, WorkspaceNeed need,
+  // A slot is the arguments of one run. Brief runs get several, which differ only in their `inout` arguments,
+  // so that a sample can span many runs with no pause to restore those. The inputs must outlive the arena. If
+  // they have the nonzero `identity` of the last arena's, the `in` arguments are still in place.
+  Arena(const Kernel& kernel, const Arguments& inputs, uint64_t identity, WorkspaceNeed need,
         Runs runs = Runs::Long);
   Arena(const Arena&) = delete;
   Arena& operator=(const Arena&) = delete;

@@ -19,8 +19,8 @@ class Code {
   [[nodiscard]] WorkspaceNeed workspace() const {
     return native_ ? WorkspaceNeed{native_->stack_bytes(), native_->temporary_bytes()} : WorkspaceNeed{};
   }
-  [[nodiscard]] std::optional<Fault> run(Pointers arguments, std::byte* workspace) const {
-    return native_ ? native_->run_in(workspace, arguments) : other_(arguments);
+  [[nodiscard]] std::optional<Fault> run(Pointers arguments, std::byte* workspace, size_t copy = 0) const {
+    return native_ ? native_->run_in(workspace, arguments, copy) : other_(arguments);
   }
 
  private:

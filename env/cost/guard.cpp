@@ -17,22 +17,18 @@ int64_t bytes_in(const Kernel& kernel, const Buffer& buffer) {
   return cells_in(shape_of(kernel, buffer)) * bytes_of(buffer.type);
 }
 
-bool is_counted_within(int64_t work, const Kernel& kernel, std::span<const Arguments> inputs,
-                       const RunLimits& limits) {
+bool is_counted_within(int64_t work, const Kernel& kernel, const Arguments& inputs, const RunLimits& limits) {
   const WorkPrices prices(kernel);
   std::optional<Code> code;
   if (limits.backend == Backend::Native)
     code.emplace(with_all_stages(kernel), limits, NativeOptions{.budget = work, .prices = &prices});
   const Arena arena(kernel, inputs, 0, code ? code->workspace() : WorkspaceNeed{});
-  for (size_t slot = 0; slot < inputs.size(); ++slot) {
-    arena.poison_temporaries();
-    const auto fault =
-        code ? code->run(arena.pointers(slot), arena.workspace())
-             : interpret(kernel, arena.pointers(slot), {.budget = work / interpreted_iteration_work});
-    if (fault && fault->kind == Fault::Kind::Budget) return false;
-    if (fault) throw_fault(*fault);
-  }
-  return true;
+  arena.poison_temporaries();
+  const auto fault =
+      code ? code->run(arena.pointers(0), arena.workspace())
+           : interpret(kernel, arena.pointers(0), {.budget = work / interpreted_iteration_work});
+  if (fault && fault->kind != Fault::Kind::Budget) throw_fault(*fault);
+  return !fault;
 }
 
 }  // namespace
@@ -65,13 +61,12 @@ int64_t check_size(const Kernel& kernel, const RunLimits& limits) {
   return arguments + temporaries;
 }
 
-bool ends_within(int64_t work, const Kernel& kernel, std::span<const Arguments> inputs,
-                 const RunLimits& limits) {
+bool ends_within(int64_t work, const Kernel& kernel, const Arguments& inputs, const RunLimits& limits) {
   return WorkPrices(kernel).most_work() <= static_cast<double>(work) ||
          is_counted_within(work, kernel, inputs, limits);
 }
 
-double check_work(const Kernel& kernel, std::span<const Arguments> inputs, const RunLimits& limits) {
+double check_work(const Kernel& kernel, const Arguments& inputs, const RunLimits& limits) {
   const double most = WorkPrices(kernel).most_work();
   if (most <= static_cast<double>(limits.work) || is_counted_within(limits.work, kernel, inputs, limits))
     return most;

@@ -13,13 +13,12 @@ void check_bytes(int64_t bytes, std::string_view what, const RunLimits& limits);
 // Of the nodes, the arguments and the temporaries. Gives the bytes of the last two together.
 int64_t check_size(const Kernel& kernel, const RunLimits& limits);
 
-// Does each run on these inputs end within that much work? If the loops' bounds do not show it, a copy of the
+// Does a run on these inputs end within that much work? If the loops' bounds do not show it, a copy of the
 // kernel that counts its work runs on copies of them. Throws Fault if that run does.
-bool ends_within(int64_t work, const Kernel& kernel, std::span<const Arguments> inputs,
-                 const RunLimits& limits);
+bool ends_within(int64_t work, const Kernel& kernel, const Arguments& inputs, const RunLimits& limits);
 
 // Throws TooSlow unless it does so within the limit. Gives a bound on the work of a run.
-double check_work(const Kernel& kernel, std::span<const Arguments> inputs, const RunLimits& limits);
+double check_work(const Kernel& kernel, const Arguments& inputs, const RunLimits& limits);
 
 [[noreturn]] void throw_fault(const Fault& fault);
 

@@ -50,7 +50,9 @@ bool have_equal_arguments(const Kernel& start, const Kernel& state) {
   });
 }
 
-double as_double(Type type, Scalar value) { return convert(value, loaded(type), Type::F64).as<double>(); }
+double distance(Type type, Scalar a, Scalar b) {
+  return std::abs(convert(a, type, Type::F64).as<double>() - convert(b, type, Type::F64).as<double>());
+}
 
 class Examination {
  public:
@@ -59,23 +61,24 @@ class Examination {
         state_(state),
         limits_(limits),
         workload_(workload_for(start, Purpose::Timing, limits)),
-        code_(state, limits),
+        code_(state, limits, {.copies = timing_variants}),
         runs_(check_work(state, workload_->inputs, limits) <= most_brief_work ? Runs::Brief : Runs::Long) {}
 
   [[nodiscard]] std::vector<double> samples(int count) const {
     std::optional<Runner> runner(std::in_place, code_, *workload_, runs_);
-    const std::optional<Mismatch> first = runner->mismatch();
-    if (first) {
-      if (!start_->relaxed || !state_->relaxed) runner->reject(*first);
+    const Arguments& expected = workload_->outputs;
+    const bool rounds_otherwise = start_->relaxed && state_->relaxed && runner->mismatch(expected);
+    if (rounds_otherwise) {
       runner.reset();
-      if (!is_right_without_rounding()) check_rounding(first->slot % workload_->inputs.size());
+      if (!is_right_without_rounding()) check_rounding();
       runner.emplace(code_, *workload_, runs_);
+    } else {
+      runner->require(expected);
     }
     std::vector<double> seconds;
     for (int sample = 0; sample < count; ++sample) {
       seconds.push_back(runner->seconds());
-      if (const auto wrong = first ? std::nullopt : runner->mismatch())
-        runner->reject(*wrong, " after many runs");
+      if (!rounds_otherwise) runner->require(expected, " after many runs");
     }
     runner->accept();
     return seconds;
@@ -94,33 +97,26 @@ class Examination {
     check_work(state_, coarse->inputs, limits_);
     const Runner runner(code_, *coarse);
     if (!runner.was_exact()) return false;
-    // Even so, the order decides which zero a `min=` or `max=` keeps.
-    const auto wrong = runner.mismatch([&](const Mismatch& at, Scalar got, Scalar expected) {
-      const Type type = loaded(start_->arguments[at.argument].type);
-      return evaluate(Op::Eq, type, got, expected).bits != 0;
-    });
-    if (wrong) runner.reject(*wrong, " on inputs where nothing rounds");
+    runner.require(coarse->outputs, " on inputs where nothing rounds", fuzz::are_both_zero);
     return true;
   }
 
-  void check_rounding(size_t slot) const {
+  void check_rounding() const {
     if (workload_->interpreted && ends_within(most_fingerprinted_work, state_, workload_->inputs, limits_))
-      return check_fingerprints(slot);
+      return check_fingerprints();
     if (!workload_->interpreted) check_at_small_sizes();
     check_sensitivity();
   }
 
-  void check_fingerprints(size_t slot) const {
+  void check_fingerprints() const {
     const Runner runner(code_, *workload_);
-    Arguments cells = runner.inputs(slot);
+    Arguments cells = workload_->inputs;
     if (const auto fault = interpret(state_, pointers_to(cells))) throw_fault(*fault);
-    if (const auto wrong = runner.mismatch(slot, cells)) runner.reject(*wrong, "", &cells);
-    cells = runner.inputs(slot);
+    runner.require(cells);
+    cells = workload_->inputs;
     const fuzz::CellSet equal = fuzz::equal_but_for_rounding(start_, state_, pointers_to(cells));
-    const auto wrong = runner.mismatch([&](const Mismatch& at, Scalar, Scalar) {
-      return at.slot != slot || equal.contains(at.argument, at.cell);
-    });
-    if (wrong) runner.reject(*wrong, ", by more than the order of rounding");
+    runner.require(workload_->outputs, ", by more than the order of rounding",
+                   [&](const fuzz::WrongCell& cell) { return equal.contains(cell.argument, cell.index); });
   }
 
   void check_at_small_sizes() const {
@@ -140,27 +136,24 @@ class Examination {
   // When every operation rounds up, or every one down, errors add up and do not cancel. So an output moves
   // further than another order of the operations would move it.
   void check_sensitivity() const {
-    const Arguments& nearest = workload_->outputs.front();
+    const Arguments& nearest = workload_->outputs;
     std::vector<double> reach(nearest.size());
     for (const int rounding : {FE_UPWARD, FE_DOWNWARD}) {
-      const Arguments pushed = compiled_results(start_, workload_->inputs.front(), limits_, rounding).outputs;
+      const Arguments pushed = compiled_results(start_, workload_->inputs, limits_, rounding).outputs;
       for (size_t i = 0; i < nearest.size(); ++i) {
-        const Type type = nearest[i].type();
+        const Type type = loaded(nearest[i].type());
         double furthest = 0;
         for (int64_t cell = 0; cell < nearest[i].cells(); ++cell) {
-          const double moved =
-              std::abs(as_double(type, pushed[i].get(cell)) - as_double(type, nearest[i].get(cell)));
+          const double moved = distance(type, pushed[i].get(cell), nearest[i].get(cell));
           if (std::isfinite(moved)) furthest = std::max(furthest, moved);
         }
         reach[i] += furthest;
       }
     }
-    const Runner runner(code_, *workload_);
-    const auto wrong = runner.mismatch(0, nearest, [&](const Mismatch& at, Scalar got, Scalar expected) {
-      const Type type = nearest[at.argument].type();
-      return std::abs(as_double(type, got) - as_double(type, expected)) <= 2 * reach[at.argument];
-    });
-    if (wrong) runner.reject(*wrong, ", by more than rounding explains");
+    Runner(code_, *workload_)
+        .require(nearest, ", by more than rounding explains", [&](const fuzz::WrongCell& cell) {
+          return distance(cell.type, cell.got, cell.expected) <= 2 * reach[cell.argument];
+        });
   }
 
   const Kernel& start_;

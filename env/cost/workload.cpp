@@ -47,9 +47,8 @@ struct Trial {
 };
 
 Trial try_inputs(const Kernel& start, Arguments inputs, const RunLimits& limits) {
-  const bool interpreted =
-      check_size(start, limits) <= most_interpreted_bytes &&
-      ends_within(std::min(most_interpreted_work, limits.work), start, {&inputs, 1}, limits);
+  const bool interpreted = check_size(start, limits) <= most_interpreted_bytes &&
+                           ends_within(std::min(most_interpreted_work, limits.work), start, inputs, limits);
   if (!interpreted) {
     Results results = compiled_results(start, inputs, limits);
     return {std::move(inputs), std::move(results)};
@@ -84,8 +83,8 @@ Arguments near_one(const Kernel& start, Arguments inputs) {
   return inputs;
 }
 
-Trial sane_trial(const Kernel& start, uint64_t seed, const RunLimits& limits) {
-  Trial plain = try_inputs(start, fuzz::trial_arguments(start, {seed}), limits);
+Trial sane_trial(const Kernel& start, const RunLimits& limits) {
+  Trial plain = try_inputs(start, fuzz::trial_arguments(start, {}), limits);
   const int64_t flaws = flaws_in(plain.results);
   if (flaws == 0) return plain;
   try {
@@ -98,16 +97,15 @@ Trial sane_trial(const Kernel& start, uint64_t seed, const RunLimits& limits) {
 
 Workload make_workload(const Kernel& start, Purpose purpose, const RunLimits& limits, uint64_t identity) {
   check_size(start, limits);
-  Trial first = purpose == Purpose::Timing
-                    ? sane_trial(start, 0, limits)
+  Trial trial = purpose == Purpose::Timing
+                    ? sane_trial(start, limits)
                     : try_inputs(start, fuzz::trial_arguments(start, {0, fuzz::InputStyle::Coarse}), limits);
-  Workload workload{.start = start,
-                    .identity = identity,
-                    .interpreted = first.interpreted,
-                    .exact = (first.results.exceptions & inexact_exceptions) == 0};
-  workload.inputs.push_back(std::move(first.inputs));
-  workload.outputs.push_back(std::move(first.results.outputs));
-  return workload;
+  return {start,
+          identity,
+          std::move(trial.inputs),
+          std::move(trial.results.outputs),
+          trial.interpreted,
+          (trial.results.exceptions & inexact_exceptions) == 0};
 }
 
 // A start that fails is remembered too, as finding that out may take seconds.
@@ -125,8 +123,8 @@ struct Pooled {
 
 size_t Workload::bytes() const {
   size_t total = 0;
-  for (size_t i = 0; i < start->arguments.size(); ++i) total += inputs[0][i].bytes() + outputs[0][i].bytes();
-  return total * inputs.size();
+  for (size_t i = 0; i < start->arguments.size(); ++i) total += inputs[i].bytes() + outputs[i].bytes();
+  return total;
 }
 
 Results compiled_results(const Kernel& kernel, const Arguments& inputs, const RunLimits& limits,
@@ -137,8 +135,8 @@ Results compiled_results(const Kernel& kernel, const Arguments& inputs, const Ru
     ~RestoreRounding() { std::fesetround(mode); }
   } const restore;
   std::fesetround(rounding);
-  check_work(kernel, {&inputs, 1}, limits);
-  const Arena arena(kernel, {&inputs, 1}, 0, code.workspace());
+  check_work(kernel, inputs, limits);
+  const Arena arena(kernel, inputs, 0, code.workspace());
   arena.poison_temporaries();
   return results_of(kernel, inputs, arena.pointers(0),
                     [&] { return code.run(arena.pointers(0), arena.workspace()); });

@@ -16,11 +16,10 @@ enum class Purpose : uint8_t {
 struct Workload {
   Kernel start;
   uint64_t identity = 0;
-  // Several sets if they steer branches, which the processor would otherwise learn by heart.
-  std::vector<Arguments> inputs;
-  std::vector<Arguments> outputs;  // by set; its `in` arguments are empty
-  bool interpreted = false;        // or else too long for that, and the outputs are those of compiled code
-  bool exact = false;              // no float operation rounded
+  Arguments inputs;
+  Arguments outputs;         // its `in` arguments are empty
+  bool interpreted = false;  // or else too long for that, and the outputs are those of compiled code
+  bool exact = false;        // no float operation rounded
 
   [[nodiscard]] size_t bytes() const;
 };

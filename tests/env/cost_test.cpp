@@ -144,7 +144,7 @@ TEST(Runtime, AvoidsInputsThatGiveNansOrDenormals) {
   for (const auto* body :
        {"for i in 0..N { y[i] = log(x[i]) }", "y[0] = 1.0; for i in 0..N { y[0] *= x[i] }"}) {
     const auto workload = cost::workload_for(over_arrays(body, 200), cost::Purpose::Timing, {});
-    Tensor y = workload->outputs[0][3];
+    Tensor y = workload->outputs[3];
     EXPECT_TRUE(std::ranges::all_of(y.view<float>(), [](float cell) { return std::isnormal(cell); })) << body;
   }
 }

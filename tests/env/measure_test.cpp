@@ -37,14 +37,20 @@ TEST_F(TimeCalls, BatchesTinyRuns) {
   EXPECT_GE(now, options.least_time);
 }
 
-TEST_F(TimeCalls, CancelsTheProcessorsSpeedAgainstAYardstick) {
+TEST_F(TimeCalls, CancelsSpeedInterruptsAndOddVariants) {
   for (const double slowdown : {1.0, 1.7}) {
     const Yardstick yardstick{taking(2us * slowdown), 2e-6};
     int calls = 0;
-    const auto interrupted = [&] { now += 50ns * slowdown + (++calls % 500 == 0 ? 20us : 0us); };
+    const auto interrupted = [&](size_t variant) {
+      now += (variant == 2   ? 45ns
+              : variant == 5 ? 80ns
+                             : 50ns) *
+                 slowdown +
+             (++calls % 500 == 0 ? 20us : 0us);
+    };
     const Seconds start = now;
     EXPECT_NEAR(time_against(yardstick, interrupted, {}, options.clock).seconds, 50e-9, 1e-12);
-    EXPECT_LT(now - start, 300us);
+    EXPECT_LT(now - start, 1ms);
   }
 }
 
@@ -52,7 +58,7 @@ TEST_F(TimeCalls, SamplesLongRunsOnlyUntilTheBestAgree) {
   const Yardstick yardstick{taking(2us), 2e-6};
   const auto samples_of = [&](std::vector<Seconds> times) {
     size_t next = 0;
-    const auto work = [&] { now += times[std::min(next++, times.size() - 1)]; };
+    const auto work = [&](size_t) { now += times[std::min(next++, times.size() - 1)]; };
     const Timing timing = time_against(yardstick, work, {}, options.clock);
     EXPECT_NEAR(timing.seconds, times.back().count(), 1e-9);
     return timing.samples;

@@ -48,9 +48,9 @@ class SparePages {
 
 }  // namespace
 
-Executable::Executable(std::span<const uint8_t> image)
-    : pages_(SparePages::instance().take_writable(image.size())) {
-  std::memcpy(pages_.data(), image.data(), image.size());
+Executable::Executable(std::span<const uint8_t> image, size_t copies)
+    : pitch_(Pages::rounded_up(image.size())), pages_(SparePages::instance().take_writable(copies * pitch_)) {
+  for (size_t copy = 0; copy < copies; ++copy) std::memcpy(data(copy), image.data(), image.size());
   pages_.make_executable();
 }
 

@@ -10,15 +10,16 @@ namespace nestsmith::native {
 
 class Executable {
  public:
-  explicit Executable(std::span<const uint8_t> image);
+  explicit Executable(std::span<const uint8_t> image, size_t copies = 1);
   Executable(const Executable&) = delete;
   Executable& operator=(const Executable&) = delete;
   ~Executable();
 
-  // Starts on a page boundary.
-  [[nodiscard]] std::byte* data() const { return pages_.data(); }
+  // Each copy starts on a page boundary.
+  [[nodiscard]] std::byte* data(size_t copy = 0) const { return pages_.data() + copy * pitch_; }
 
  private:
+  size_t pitch_;
   Pages pages_;
 };
 
