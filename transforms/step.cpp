@@ -83,11 +83,13 @@ Result<Applied> Step::apply(const Outline& outline) {
   }
 }
 
-bool Step::passes_checks(const Outline& outline, bool of_dependences) {
-  const QuickVerdicts quickly;
+bool Step::would_apply(const Outline& outline, bool legally, int64_t work) {
+  const QuickVerdicts quickly(work);
   try {
-    return matches(outline, of_dependences);
+    return matches(outline, legally);
   } catch (const Error&) {
+    return false;
+  } catch (const WorkLimitReached&) {
     return false;
   }
 }

@@ -36,11 +36,9 @@ class Step {
   [[nodiscard]] std::string text();
   // A result past a limit on kernels is refused too.
   [[nodiscard]] Result<Applied> apply(const Outline& outline);
-  // Does the shape fit, and do the dependences allow it? Quicker than applying it, as it gives up on a hard
-  // proof and explains nothing.
-  [[nodiscard]] bool is_allowed(const Outline& outline) { return passes_checks(outline, true); }
-  // The first question alone.
-  [[nodiscard]] bool fits(const Outline& outline) { return passes_checks(outline, false); }
+  // Does the shape fit, and if `legally`, do the dependences allow it? Quicker than applying it, as it
+  // explains nothing, and gives up after that much work (see WorkLimit).
+  [[nodiscard]] bool would_apply(const Outline& outline, bool legally, int64_t work);
 
   [[nodiscard]] virtual const StepInfo& info() const = 0;
   [[nodiscard]] virtual Fields fields() = 0;
@@ -48,7 +46,6 @@ class Step {
  private:
   friend Result<Kernel> forced(Step& step, const Outline& outline);
 
-  bool passes_checks(const Outline& outline, bool of_dependences);
   virtual bool matches(const Outline& outline, bool legally) = 0;
   virtual Result<Kernel> rewrite(const Outline& outline, bool checked) = 0;
   Result<Kernel> rewrite_with_private_tmps(const Outline& outline);

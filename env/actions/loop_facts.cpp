@@ -1,5 +1,6 @@
 #include <nestsmith/env/actions/loop_facts.h>
 #include <nestsmith/ir/analysis/dependence.h>
+#include <nestsmith/ir/analysis/work_limit.h>
 #include <nestsmith/ir/hash.h>
 #include <nestsmith/ir/name_map.h>
 #include <nestsmith/ir/traverse.h>
@@ -18,8 +19,8 @@ bool is_straight(const Access& first, const Access& second, const Distances& dis
 Carries analysed(const Loop& loop, const Scope& scope) {
   const Scope body = scope.inside(loop);
   const Accesses accesses = dependent_accesses(loop.body, body);
-  Reordering carried = carried_by(loop.var);
-  carried.wants_witness = false;
+  const Reordering carried = carried_by(loop.var);
+
   bool has_straight = false;
   Reordering crooked = carried;
   crooked.may_reverse = [&](const Access& first, const Access& second, const Distances& distances) {
@@ -82,8 +83,17 @@ LoopFacts::LoopFacts(const Outline& outline) { adopt(outline, Effect::Rewrites);
 Carries LoopFacts::carries(const Outline& outline, size_t loop) {
   Carries& known = facts_[loop].carries;
   const Site& site = *outline.loops()[loop];
-  if (known == Carries::Unknown) known = analysed(site.loop(), outline.scope(site));
-  return known;
+  if (known != Carries::Unknown) return known;
+  try {
+    const QuickVerdicts quickly(work_allowed(outline, loop));
+    return known = analysed(site.loop(), outline.scope(site));
+  } catch (const WorkLimitReached&) {
+    return known = Carries::Other;
+  }
+}
+
+int64_t LoopFacts::work_allowed(const Outline& outline, size_t loop) const {
+  return facts_[loop].is_derived || holds_derived(outline, loop) ? 1'200 : 30'000;
 }
 
 bool LoopFacts::holds_derived(const Outline& outline, size_t loop) const {

@@ -47,6 +47,8 @@ class LoopFacts {
   // Loops go by their position in Outline::loops().
   [[nodiscard]] const LoopFact& of(size_t loop) const { return facts_[loop]; }
   [[nodiscard]] bool holds_derived(const Outline& outline, size_t loop) const;
+  // For one proof about the loop. Copied code gets less, as it has many more pairs of accesses.
+  [[nodiscard]] int64_t work_allowed(const Outline& outline, size_t loop) const;
   // Is this tmp a copy that a step has made?
   [[nodiscard]] bool is_staged(Name tmp) const { return std::ranges::count(staged_, tmp) > 0; }
   // Never Unknown.

@@ -31,20 +31,21 @@ bool MoveJudge::suits(const LoopRoles& loop, size_t move) const {
   if (loop.trips <= rule.trips_above || !moves_[move].step.can_be_filled(loop.filled)) return false;
   if (rule.needs != nullptr && !rule.needs(loop)) return false;
   const LoopFact& fact = facts_.of(slot_of(loop));
-  switch (rule.proof) {
-    case Proof::Distribute: return !fact.is_derived;
-    case Proof::Fuse:
-      return !fact.is_derived && !fact_of(loop.next).is_derived && fact.origin != fact_of(loop.next).origin;
-    case Proof::ComputeAt: return !fact.is_derived && !facts_.is_staged(loop.name(LoopRole::Produced));
-    default: return true;
-  }
+  if (fact.is_derived && rule.comes_early) return false;
+  if (moves_[move].step.names(LoopRole::Outer)) return fact.origin != facts_.of(slot_of(*loop.outer)).origin;
+  if (rule.proof == Proof::Fuse)
+    return !fact_of(loop.next).is_derived && fact.origin != fact_of(loop.next).origin;
+  return rule.proof != Proof::ComputeAt || !facts_.is_staged(loop.name(LoopRole::Produced));
 }
 
 bool MoveJudge::has_room_for(const LoopRoles& loop, size_t move) const {
   const MoveRule& rule = moves_[move].rule;
   const int64_t copies = rule.copies == MoveRule::every_trip ? loop.trips - 1 : rule.copies;
-  const LoopRoles& top = rule.proof == Proof::Swap ? *loop.outer : loop;
-  return copies == 0 || (copies <= room_ && copies * (*top.site->stmt)->size <= room_);
+  return copies == 0 || (copies <= room_ && copies * (*top_of(loop, move).site->stmt)->size <= room_);
+}
+
+const LoopRoles& MoveJudge::top_of(const LoopRoles& loop, size_t move) const {
+  return moves_[move].rule.proof == Proof::Swap ? *loop.outer : loop;
 }
 
 bool MoveJudge::is_tangled(const LoopRoles& loop) {
@@ -65,7 +66,8 @@ bool MoveJudge::passes(const LoopRoles& loop, size_t move, bool with_dependences
   if (known_.has(no)) return false;
   if (known_.has(yes)) return true;
   const std::unique_ptr<Step> step = moves_[move].step.filled(loop.names);
-  const bool passed = with_dependences ? step->is_allowed(outline_) : step->fits(outline_);
+  const bool passed = step->would_apply(outline_, with_dependences,
+                                        facts_.work_allowed(outline_, slot_of(top_of(loop, move))));
   known_.add(passed ? yes : no);
   return passed;
 }
@@ -78,8 +80,7 @@ bool MoveJudge::may_swap(const LoopRoles& loop) {
   if (!tangled && loop.is_plain_child) return true;
   const LoopFact& outer = facts_.of(slot_of(around));
   const LoopFact& inner = facts_.of(slot_of(loop));
-  if (tangled && (outer.origin == inner.origin || (around.inner != &loop && is_too_late_to_cut(around))))
-    return false;
+  if (tangled && around.inner != &loop && is_too_late_to_cut(around)) return false;
   return passes(loop, interchange, tangled || around.has_shared_read,
                 hash_combine(outer.version, inner.version),
                 hash_combine(tangled ? hash_of_parts(around) : hash_of_code(around), inner.loop.hash()));
@@ -90,8 +91,7 @@ bool MoveJudge::may_jam(const LoopRoles& loop, size_t move) {
   const LoopFact& fact = facts_.of(slot_of(loop));
   if (!is_tangled(loop))
     return loop.has_plain_child || passes(loop, by_least, false, fact.version, hash_of_code(loop));
-  return !fact.is_derived && !is_too_late_to_cut(loop) &&
-         passes(loop, by_least, true, fact.version, hash_of_code(loop)) &&
+  return !is_too_late_to_cut(loop) && passes(loop, by_least, true, fact.version, hash_of_code(loop)) &&
          passes(loop, move, true, fact.version, hash_of_code(loop));
 }
 
@@ -99,6 +99,7 @@ bool MoveJudge::is_legal(const LoopRoles& loop, size_t move) {
   const uint64_t version = facts_.of(slot_of(loop)).version;
   switch (moves_[move].rule.proof) {
     case Proof::Needless: return true;
+    case Proof::Skew: return is_tangled(*loop.outer);
     case Proof::Swap: return may_swap(loop);
     case Proof::Jam: return may_jam(loop, move);
     case Proof::Distribute:

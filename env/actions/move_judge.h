@@ -33,6 +33,8 @@ class MoveJudge {
  private:
   [[nodiscard]] const LoopFact& fact_of(const Site* loop) const;
   [[nodiscard]] size_t slot_of(const LoopRoles& loop) const { return &loop - loops_.data(); }
+  // The outermost loop that the move rewrites.
+  [[nodiscard]] const LoopRoles& top_of(const LoopRoles& loop, size_t move) const;
   bool is_tangled(const LoopRoles& loop);
   bool is_too_late_to_cut(const LoopRoles& loop);
 

@@ -6,6 +6,7 @@ namespace nestsmith {
 namespace {
 
 bool holds_a_loop(const LoopRoles& loop) { return !loop.is_innermost(); }
+bool holds_even_loops(const LoopRoles& loop) { return holds_a_loop(loop) && !loop.holds_ragged_loop; }
 bool is_scalar(const LoopRoles& loop) { return loop.site->loop().marks.vector == 0; }
 bool is_plain_innermost(const LoopRoles& loop) { return loop.is_innermost() && is_scalar(loop); }
 bool has_fixed_trips(const LoopRoles& loop) { return loop.has_fixed_trips && is_scalar(loop); }
@@ -32,23 +33,23 @@ constexpr auto move_rules = std::to_array<MoveRule>({
     {"tile OUTER L by 4 16", Proof::Swap, Effect::Tiles, 16, 3, outer_trips_above<4>},
     {"tile OUTER L by 16 16", Proof::Swap, Effect::Tiles, 16, 3, outer_trips_above<16>},
     {"tile OUTER L by 64 64 tail bound", Proof::Swap, Effect::Tiles, 64, 0, outer_trips_above<64>},
-    {"fuse L NEXT", Proof::Fuse, Effect::Rewrites},
-    {"distribute L", Proof::Distribute, Effect::Offsets, 0, 0, has_parts},
+    {"fuse L NEXT", Proof::Fuse, Effect::Rewrites, 0, 0, nullptr, MoveRule::early},
+    {"distribute L", Proof::Distribute, Effect::Offsets, 0, 0, has_parts, MoveRule::early},
     {"unroll L", Proof::Needless, Effect::Keeps, 0, MoveRule::every_trip, has_fixed_trips},
-    {"unroll L by 2", Proof::Needless, Effect::Groups, 2, 2, is_plain_innermost},
-    {"unroll L by 4", Proof::Needless, Effect::Groups, 4, 4, is_plain_innermost},
-    {"unroll L by 8", Proof::Needless, Effect::Groups, 8, 8, is_plain_innermost},
-    {"unroll_jam L by 2", Proof::Jam, Effect::Groups, 2, 2, holds_a_loop},
-    {"unroll_jam L by 4", Proof::Jam, Effect::Groups, 4, 4, holds_a_loop},
-    {"unroll_jam L by 8", Proof::Jam, Effect::Groups, 8, 8, holds_a_loop},
+    {"unroll L by 2", Proof::Needless, Effect::Groups, 2, 2, is_plain_innermost, MoveRule::early},
+    {"unroll L by 4", Proof::Needless, Effect::Groups, 4, 4, is_plain_innermost, MoveRule::early},
+    {"unroll L by 8", Proof::Needless, Effect::Groups, 8, 8, is_plain_innermost, MoveRule::early},
+    {"unroll_jam L by 2", Proof::Jam, Effect::Groups, 2, 2, holds_even_loops, MoveRule::early},
+    {"unroll_jam L by 4", Proof::Jam, Effect::Groups, 4, 4, holds_even_loops, MoveRule::early},
+    {"unroll_jam L by 8", Proof::Jam, Effect::Groups, 8, 8, holds_even_loops, MoveRule::early},
     {"vectorize L", Proof::Vectorize, Effect::Keeps, 1, 0, is_plain_innermost},
-    {"shift L by 1", Proof::Needless, Effect::Enables, 1, 0, follows_a_loop},
-    {"skew L by 1 along OUTER", Proof::Needless, Effect::Offsets, 1, 0, is_perfectly_nested},
+    {"shift L by 1", Proof::Needless, Effect::Enables, 1, 0, follows_a_loop, MoveRule::early},
+    {"skew L by 1 along OUTER", Proof::Skew, Effect::Offsets, 1, 0, is_perfectly_nested, MoveRule::early},
     {"unswitch L", Proof::Own, Effect::Offsets, 1, 1, has_branch},
     {"cache WRITTEN at L", Proof::Needless, Effect::Stages},
     {"cache READ1 at L", Proof::Needless, Effect::Stages},
     {"cache READ2 at L", Proof::Needless, Effect::Stages},
-    {"compute_at PRODUCED L", Proof::ComputeAt, Effect::Rewrites, 1},
+    {"compute_at PRODUCED L", Proof::ComputeAt, Effect::Rewrites, 1, 0, nullptr, MoveRule::early},
     {"expand LOCAL along L", Proof::Own, Effect::Enables, 1, 0, holds_a_loop},
 });
 

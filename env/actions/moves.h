@@ -10,6 +10,7 @@ namespace nestsmith {
 // How the mask learns whether a move is legal.
 enum class Proof : uint8_t {
   Needless,
+  Skew,        // likewise; but it helps only where OUTER carries a dependence that is not straight
   Swap,        // it is where "interchange OUTER L" is
   Jam,         // it is where the loop carries only straight dependences, or else where the step's checks pass
   Distribute,  // the same
@@ -31,7 +32,11 @@ struct MoveRule {
   // Anything else that it needs, or null.
   bool (*needs)(const LoopRoles&) = nullptr;
 
+  // It is not for a tail, a loop that has been unrolled, or one that copies a buffer.
+  bool comes_early = false;
+
   static constexpr int64_t every_trip = -1;
+  static constexpr bool early = true;
 };
 
 // A line with roles, read once.
@@ -40,6 +45,7 @@ class StepPattern {
   explicit StepPattern(std::string_view line);
 
   [[nodiscard]] const StepInfo& info() const { return kind_->info; }
+  [[nodiscard]] bool names(LoopRole role) const { return roles_[static_cast<size_t>(role)]; }
   [[nodiscard]] bool can_be_filled(RoleSet known) const { return (roles_ & ~known).none(); }
 
   [[nodiscard]] std::unique_ptr<Step> filled(const RoleNames& names) const;

@@ -38,6 +38,7 @@ class RoleFinder {
       const Stmt& stmt = *site->stmt;
       if (around != nullptr) note(*site, *around);
       if (site->is<Buffer>() && !site->buffer().dims.empty()) tmps_.push_back({site->buffer().name, site});
+      if (site->is<Let>() && !is_float(stmt.as<Let>()->value.type())) lets_.push_back(name_of(stmt));
       if (is_declaration(stmt)) context = hash_combine(context, stmt->hash);
       if (site->descendants > 0 || site->is<Loop>()) enter(*site, scope, context, around);
     }
@@ -80,6 +81,11 @@ class RoleFinder {
           is_plain(loop.lo) && is_plain(loop.hi) && std::ranges::none_of(*site.block, is_declaration);
       outer->has_plain_child |= roles.is_plain_child;
     }
+    const auto is_ragged = [&](const Expr& bound) {
+      return bound->has_load || std::ranges::any_of(lets_, [&](Name let) { return mentions(bound, let); });
+    };
+    if (outer != nullptr && (is_ragged(loop.lo) || is_ragged(loop.hi)))
+      outward(*outer, [](LoopRoles& each) { return !std::exchange(each.holds_ragged_loop, true); });
     roles.next = following_loop(site);
     if (roles.next != nullptr) fill(roles, LoopRole::Next, roles.next->loop().var);
     return roles;
@@ -158,6 +164,7 @@ class RoleFinder {
   size_t count_;
 
   std::vector<Array> tmps_;
+  std::vector<Name> lets_;
 };
 
 }  // namespace

@@ -37,7 +37,8 @@ struct LoopRoles {
   bool has_plain_child = false;
   // Its own body has a let or a guard that reads memory, which a cut would repeat.
   bool has_shared_read = false;
-  uint64_t context = 0;  // a hash of all that is known where the loop starts
+  bool holds_ragged_loop = false;  // whose bounds come from memory or a let
+  uint64_t context = 0;            // a hash of all that is known where the loop starts
   const LoopRoles* outer = nullptr;
   const LoopRoles* inner = nullptr;  // null too if that loop has no slot
   const Site* next = nullptr;

@@ -9,6 +9,9 @@ namespace {
 
 // After a conflict that is not certain, the search for one that is goes on for this many queries.
 constexpr int queries_for_a_witness = 12;
+// In the solver's rows.
+constexpr int64_t cost_of_distances = 4;
+constexpr int64_t cost_of_a_query = 100;
 
 class PairQuery {
  public:
@@ -197,7 +200,8 @@ std::optional<Conflict> find_conflict(const Accesses& accesses, const Scope& reg
   // By buffer, with writes first, so that a true dependence is the one reported.
   std::ranges::sort(sorted, {}, [](const Access* a) { return std::tuple(a->buffer.hash(), !a->writes, a); });
 
-  const bool wants_witness = reordering.wants_witness && !QuickVerdicts::in_force();
+  const bool is_quick = QuickVerdicts::in_force();
+  const bool wants_witness = reordering.wants_witness && !is_quick;
   std::optional<Conflict> possible;
   int queries_left = queries_for_a_witness;
   auto group = sorted.begin();
@@ -205,9 +209,11 @@ std::optional<Conflict> find_conflict(const Accesses& accesses, const Scope& reg
     if ((*first)->buffer != (*group)->buffer) group = first;
     for (auto second = group; second != sorted.end() && (*second)->buffer == (*first)->buffer; ++second) {
       if (!may_conflict(**first, **second, reordering)) continue;
+      if (is_quick) WorkLimit::spend(cost_of_distances);
       const Distances distances(**first, **second, region);
       if (!distances.may_share_a_cell() || !reordering.may_reverse(**first, **second, distances)) continue;
       if (possible && --queries_left < 0) return possible;
+      if (is_quick) WorkLimit::spend(cost_of_a_query);
       std::optional<Conflict> conflict =
           conflict_between(**first, **second, region, reordering, wants_witness);
       if (conflict && (conflict->certain || !wants_witness)) return conflict;

@@ -17,7 +17,8 @@ bool& verdicts_are_quick() {
 
 }  // namespace
 
-QuickVerdicts::QuickVerdicts() : was_in_force_(std::exchange(verdicts_are_quick(), true)) {}
+QuickVerdicts::QuickVerdicts(int64_t rows)
+    : limit_(rows), was_in_force_(std::exchange(verdicts_are_quick(), true)) {}
 
 QuickVerdicts::~QuickVerdicts() { verdicts_are_quick() = was_in_force_; }
 

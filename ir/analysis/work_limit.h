@@ -24,10 +24,11 @@ class WorkLimit {
   WorkLimit* outer_;
 };
 
-// While one lives, checks on this thread give up on a hard proof, look for no witness, and explain nothing.
+// While one lives, checks on this thread look for no witness and explain nothing, and each pair of accesses
+// that they compare counts toward a limit on work.
 class QuickVerdicts {
  public:
-  QuickVerdicts();
+  explicit QuickVerdicts(int64_t rows);
   ~QuickVerdicts();
   QuickVerdicts(const QuickVerdicts&) = delete;
   QuickVerdicts& operator=(const QuickVerdicts&) = delete;
@@ -35,6 +36,7 @@ class QuickVerdicts {
   static bool in_force();
 
  private:
+  WorkLimit limit_;
   bool was_in_force_;
 };
 
