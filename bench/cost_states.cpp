@@ -1,6 +1,7 @@
 #include "cost_states.h"
 
 #include <nestsmith/backends/native/native.h>
+#include <nestsmith/env/cost/costs.h>
 #include <nestsmith/env/cost/guard.h>
 #include <nestsmith/env/cost/work.h>
 #include <nestsmith/fuzz/sampler.h>
@@ -20,10 +21,10 @@ constexpr double most_large_work = 1 << 27;
 
 double bytes_used_by(const Kernel& kernel) { return static_cast<double>(cost::check_size(kernel, {})); }
 
-// Where the work depends on data, that is taken to be in proportion to it.
+// The bound says little where the work depends on data.
 double work_done_by(const Kernel& kernel) {
   const double most = cost::WorkPrices(kernel).most_work();
-  return most < 1e12 ? most : 4 * bytes_used_by(kernel);
+  return most < 1e12 ? most : modelled_cost(kernel);
 }
 
 // With one size halved: that which leaves the most data for the work.
@@ -105,7 +106,9 @@ std::vector<Kernel> random_states(const Kernel& kernel, Moves moves, size_t coun
                          : moves == Moves::Passes
                              ? after_random_passes(start, random)
                              : randomize(start, Random(random).next(), 10, loop_steps()).kernel();
-    if (codes.insert(NativeKernel(state).assembly()).second) states.push_back(state);
+    // A few sequences make the work quadratic.
+    const bool is_quick = work_done_by(state) <= std::max(4 * most_large_work, 16 * work_done_by(start));
+    if (is_quick && codes.insert(NativeKernel(state).assembly()).second) states.push_back(state);
   }
   return states;
 }

@@ -9,21 +9,23 @@ namespace {
 
 using native::Pages;
 
-constexpr size_t line_bytes = 64;
+constexpr size_t arena_line_bytes = 64;
 // The copies of the `inout` arguments leave most of the first-level cache to the kernel.
 constexpr size_t most_copied_bytes = size_t{8} << 10U;
 constexpr size_t most_slots = 32;
 // A thread gives larger pages back after each measurement.
 constexpr size_t most_kept_bytes = size_t{96} << 20U;
 // Large arguments start this far apart within their pages, lest a load seem to depend on a recent store.
-constexpr size_t page_skew = 13 * line_bytes;
+constexpr size_t page_skew = 13 * arena_line_bytes;
 
 Pages& arena_pages() {
   thread_local Pages pages;
   return pages;
 }
 
-size_t in_whole_lines(size_t bytes) { return (bytes + line_bytes - 1) / line_bytes * line_bytes; }
+size_t in_whole_lines(size_t bytes) {
+  return (bytes + arena_line_bytes - 1) / arena_line_bytes * arena_line_bytes;
+}
 
 size_t slots_for(const Kernel& kernel, const Arguments& inputs, Runs runs) {
   size_t copied = 0;
@@ -47,7 +49,7 @@ Arena::Arena(const Kernel& kernel, const Arguments& inputs, uint64_t identity, W
   };
   std::vector<size_t> offsets;
   offsets.reserve(slots_ * arguments_);
-  size_t end = line_bytes;
+  size_t end = arena_line_bytes;
   for (size_t slot = 0; slot < slots_; ++slot) {
     for (size_t i = 0; i < arguments_; ++i) {
       if (is_shared(slot, i)) {

@@ -4,6 +4,7 @@
 #include <nestsmith/env/cost/costs.h>
 #include <nestsmith/env/cost/guard.h>
 #include <nestsmith/env/cost/lru_cache.h>
+#include <nestsmith/env/cost/model/model.h>
 #include <nestsmith/env/cost/verdict.h>
 #include <nestsmith/env/measure.h>
 #include <nestsmith/ir/fork_safe_mutex.h>
@@ -72,16 +73,7 @@ int64_t object_text_size(const Kernel& kernel) {
   });
 }
 
-double modelled_cost(const Kernel& kernel) {
-  cost::check_nodes(kernel);
-  const auto [isa, program, allocations] = native::lower_and_allocate(kernel, {.isa = Isa::Avx2});
-  double cycles = 1;
-  for (size_t i = 0; i < allocations.size(); ++i) {
-    for (const native::AllocatedInst& step : allocations[i].code)
-      cycles += program.functions[i].blocks[step.block].frequency / 4;
-  }
-  return cycles;
-}
+double modelled_cost(const Kernel& kernel) { return cost::estimate(kernel).cycles; }
 
 Costs::Costs(Kernel start, RunLimits limits)
     : start_(std::move(start)), limits_(limits), key_(start_.hash()) {

@@ -3,6 +3,7 @@
 #include <nestsmith/env/cost/code.h>
 #include <nestsmith/env/cost/costs.h>
 #include <nestsmith/env/cost/guard.h>
+#include <nestsmith/env/cost/model/model.h>
 #include <nestsmith/env/cost/work.h>
 #include <nestsmith/ir/run/interpret.h>
 #include <nestsmith/ir/traverse.h>
@@ -12,6 +13,8 @@ namespace {
 
 // How many operations native code does while the interpreter does one iteration.
 constexpr int64_t interpreted_iteration_work = 256;
+
+constexpr double most_cycles_in_an_operation = 4;
 
 int64_t bytes_in(const Kernel& kernel, const Buffer& buffer) {
   return cells_in(shape_of(kernel, buffer)) * bytes_of(buffer.type);
@@ -29,6 +32,12 @@ bool is_counted_within(int64_t work, const Kernel& kernel, const Arguments& inpu
            : interpret(kernel, arena.pointers(0), {.budget = work / interpreted_iteration_work});
   if (fault && fault->kind != Fault::Kind::Budget) throw_fault(*fault);
   return !fault;
+}
+
+[[noreturn]] void throw_too_slow(const Kernel& kernel, const RunLimits& limits) {
+  throw CostError(CostError::Kind::TooSlow,
+                  fmt::format("a run of {} takes more than {} operations, which is the limit",
+                              kernel->name.text(), limits.work));
 }
 
 }  // namespace
@@ -70,9 +79,15 @@ double check_work(const Kernel& kernel, const Arguments& inputs, const RunLimits
   const double most = WorkPrices(kernel).most_work();
   if (most <= static_cast<double>(limits.work) || is_counted_within(limits.work, kernel, inputs, limits))
     return most;
-  throw CostError(CostError::Kind::TooSlow,
-                  fmt::format("a run of {} takes more than {} operations, which is the limit",
-                              kernel->name.text(), limits.work));
+  throw_too_slow(kernel, limits);
+}
+
+void refuse_if_plainly_slow(const Kernel& kernel, const RunLimits& limits) {
+  const auto limit = static_cast<double>(limits.work);
+  if (WorkPrices(kernel).most_work() <= limit) return;
+  const Estimate modelled = estimate(kernel);
+  if (!modelled.guessed && modelled.cycles > most_cycles_in_an_operation * limit)
+    throw_too_slow(kernel, limits);
 }
 
 void throw_fault(const Fault& fault) { throw CostError(CostError::Kind::Fault, fault.message, fault.where); }

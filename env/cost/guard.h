@@ -20,6 +20,9 @@ bool ends_within(int64_t work, const Kernel& kernel, const Arguments& inputs, co
 // Throws TooSlow unless it does so within the limit. Gives a bound on the work of a run.
 double check_work(const Kernel& kernel, const Arguments& inputs, const RunLimits& limits);
 
+// Throws TooSlow, without a run, if the model is sure that one would be far past the limit.
+void refuse_if_plainly_slow(const Kernel& kernel, const RunLimits& limits);
+
 [[noreturn]] void throw_fault(const Fault& fault);
 
 // Compiles. What the back end refuses is TooLarge.

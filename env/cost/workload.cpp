@@ -50,6 +50,7 @@ Trial try_inputs(const Kernel& start, Arguments inputs, const RunLimits& limits)
   const bool interpreted = check_size(start, limits) <= most_interpreted_bytes &&
                            ends_within(std::min(most_interpreted_work, limits.work), start, inputs, limits);
   if (!interpreted) {
+    refuse_if_plainly_slow(start, limits);
     Results results = compiled_results(start, inputs, limits);
     return {std::move(inputs), std::move(results)};
   }

@@ -54,6 +54,7 @@ Value Lowering::lower_turns(const TailRecursion& loop, Type type) {
   const auto last = [&] { return loop.last ? lower(loop.last) : values_.constant(type, {}); };
   // A call that makes no turn needs none of the loop's variables.
   builder_.open_if(branch_on(loop.goes_on, true), 0.5F);
+  builder_.explain(BlockCause::Kind::Fails, invocation_.function);
   const Value result = values_.variable_from(last(), false);
   builder_.open_else();
 

@@ -102,7 +102,7 @@ struct BlockCause {
   };
   Kind kind = Kind::Unknown;
   uint8_t lanes = 1;
-  const void* node = nullptr;  // a Loop, a Function, or the ExprNode of a condition
+  const void* node = nullptr;  // a Loop, a condition's ExprNode, or a Function for "it makes a tail call"
 };
 
 struct BasicBlock {
