@@ -2,18 +2,16 @@
 #include <nestsmith/env/actions/action_space.h>
 
 #include <algorithm>
+#include <iterator>
 #include <ranges>
 #include <sstream>
 
 namespace nestsmith {
 namespace {
 
-// With one space between its words, and none around them.
-std::string with_tidy_spaces(std::string_view text) {
-  std::istringstream words{std::string(text)};
-  std::string tidy;
-  for (std::string word; words >> word;) tidy.append(tidy.empty() ? "" : " ").append(word);
-  return tidy;
+std::vector<std::string> words_of(std::string_view text) {
+  std::istringstream stream{std::string(text)};
+  return {std::istream_iterator<std::string>(stream), {}};
 }
 
 }  // namespace
@@ -47,11 +45,17 @@ std::string ActionSpace::to_string(std::span<const int> actions) const {
 
 std::vector<int> ActionSpace::from_string(std::string_view commandline) const {
   std::string text(commandline);
-  std::ranges::replace(text, '\n', ';');
+  std::ranges::replace_if(text, [](char c) { return c == '\n' || c == ','; }, ';');
+  const bool flags_are_words = flags[0].find(' ') == std::string::npos;
   std::vector<int> actions;
   for (const auto part : std::views::split(text, ';')) {
-    const std::string flag = with_tidy_spaces({part.begin(), part.end()});
-    if (!flag.empty()) actions.push_back(action_named(flag));
+    const std::vector<std::string> words = words_of({part.begin(), part.end()});
+    if (words.empty()) continue;
+    if (flags_are_words) {
+      for (const std::string& word : words) actions.push_back(action_named(word));
+    } else {
+      actions.push_back(action_named(fmt::format("{}", fmt::join(words, " "))));
+    }
   }
   return actions;
 }

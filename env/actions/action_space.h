@@ -38,7 +38,7 @@ struct ActionSpace {
   // These throw Error for an action or a flag that the space does not have.
   void check(int64_t action) const;
   [[nodiscard]] int action_named(std::string_view flag) const;
-  // Flags between semicolons.
+  // Flags between semicolons. Commas and line ends read the same, and so do spaces between passes.
   [[nodiscard]] std::string to_string(std::span<const int> actions) const;
   [[nodiscard]] std::vector<int> from_string(std::string_view commandline) const;
   // Would from_string() succeed?

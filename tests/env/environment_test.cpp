@@ -89,6 +89,13 @@ TEST(Environment, BadCallsLeaveTheEpisodeAsItWas) {
   EXPECT_THAT(env.actions(), ElementsAre(15));
 }
 
+TEST(Environment, CommandLinesReadAsPeopleTypeThem) {
+  for (const char* typed : {"alias_analysis; vectorization", " -alias_analysis  -vectorization",
+                            "alias_analysis,vectorization;\r\n"})
+    EXPECT_THAT(pass_order_space().from_string(typed), ElementsAre(13, 4)) << typed;
+  EXPECT_THAT(schedule_space().from_string("split  L0 by 8 ;stop"), ElementsAre(1, 456));
+}
+
 TEST(Environment, ANewBenchmarkWaitsForTheReset) {
   Environment env = rewarded_by("IrInstructionCount", wasteful());
   env.set_benchmark(find_benchmark("dot"));
