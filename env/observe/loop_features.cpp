@@ -14,7 +14,9 @@ enum class LoopColumn : uint8_t {
   // From here on a cell holds log2(1 + n).
   VectorWidth, Trips, Iterations, BodySize, InnerLoops, Branches, Lets, Tmps, Calls, FloatOps, IntegerOps,
   LibraryOps, Reductions,
-  Loads, Stores = Loads + 4, Count = Stores + 4,
+  // Each four are in the order of StrideClass.
+  Loads, UnitLoads, StridedLoads, IrregularLoads, Stores, UnitStores, StridedStores, IrregularStores,
+  Count,
 };
 
 constexpr auto loop_columns = std::to_array<std::string_view>({

@@ -228,7 +228,7 @@ class GraphBuilder {
   }
 
   void add(const Block& block) {
-    for (const Stmt& stmt : block) std::visit([&](const auto& kind) { add(kind); }, stmt->kind);
+    for (const Stmt& stmt : block) std::visit([this](const auto& kind) { this->add(kind); }, stmt->kind);
   }
 
   void begin_function(Name name) {

@@ -20,7 +20,7 @@ using Dtype = Shape::Dtype;
 
 // Turns a function of the kernel into an observation.
 auto of_kernel(auto function) {
-  return [function](const Observed& state) -> Value { return function(state.kernel); };
+  return [function = std::move(function)](const Observed& state) -> Value { return function(state.kernel); };
 }
 
 template <class Number>

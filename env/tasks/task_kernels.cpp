@@ -13,10 +13,10 @@ constexpr auto task_kernel_files = std::to_array<BuiltinKernel>({
 });
 
 constexpr auto task_descriptions = std::to_array<std::string_view>({
-    "Easy: this kernel has one chain of passes in which each lets the next pay. Find it, apply it in order, "
-    "and stop.",
-    "Medium: this kernel has two chains of passes in which each lets the next pay. Find both, apply each in "
-    "order, and stop.",
+    "Easy: this kernel has one chain of passes in which each lets the next pay. Apply it in order, add the "
+    "passes that pay on their own, and stop.",
+    "Medium: this kernel has two chains of passes in which each lets the next pay. Apply each in order, add "
+    "the passes that pay on their own, and stop.",
     "Hard: this kernel is from any of the seven families. Make it as fast as the best known order does, in "
     "as few passes, and stop.",
 });
