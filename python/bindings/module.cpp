@@ -12,7 +12,7 @@ namespace {
 void set_error(const char* class_name, std::string_view message, const nb::tuple& others = {}) {
   const nb::object type = nb::module_::import_("nestsmith.errors").attr(class_name);
   // A message may quote a file that is not UTF-8.
-  const nb::object text = nb::steal(PyUnicode_DecodeUTF8(message.data(), std::ssize(message), "replace"));
+  const nb::object text = nb::bytes(message.data(), message.size()).attr("decode")("utf-8", "replace");
   PyErr_SetObject(type.ptr(), type(text, *others).ptr());
 }
 

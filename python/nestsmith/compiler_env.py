@@ -92,12 +92,12 @@ class CompilerEnv:
 
     @property
     def action_space(self) -> Commandline:
-        """The episode's. A new one, given by name, takes effect at the next reset."""
+        """The episode's. A new one takes effect at the next reset."""
         return self._action_space_named(self._core.action_space)
 
     @action_space.setter
-    def action_space(self, name: str) -> None:
-        self._change(action_space=name)
+    def action_space(self, space: str | Commandline) -> None:
+        self._change(action_space=space.name if isinstance(space, Commandline) else space)
 
     @property
     def action_spaces(self) -> list[Commandline]:
@@ -265,6 +265,10 @@ class CompilerEnv:
         if mode not in ("human", "ansi"):
             raise Error(f"there is no mode {mode!r}, only human and ansi")
         return self.ir if mode == "ansi" else print(self.ir, end="")
+
+    def seed(self, seed: int | None = None) -> None:
+        """Seeds action_space.sample(); nothing else in an episode is random."""
+        self.action_space.seed(seed)
 
     def close(self) -> None:
         """Ends the episode, and removes its files."""

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from nestsmith import _core
 from nestsmith.errors import Error
-from nestsmith.kernel import KernelLike, Path, as_kernel
+from nestsmith.kernel import KernelLike, Path, as_kernel, checked_seed
 
 DEFAULT_SECONDS = 10.0
 
@@ -60,7 +60,7 @@ class FuzzReport:
 
 def check(first: KernelLike, second: KernelLike, *, seed: int = 1, other_sizes: int = 0) -> CheckResult:
     """Are the two equivalent, at the first one's sizes and at `other_sizes` drawn ones?"""
-    return CheckResult(**_core.check(as_kernel(first), as_kernel(second), seed, other_sizes))
+    return CheckResult(**_core.check(as_kernel(first), as_kernel(second), checked_seed(seed), other_sizes))
 
 
 def fuzz(
@@ -89,7 +89,7 @@ def fuzz(
         kernels = [kernels]
     fields = _core.fuzz(
         [as_kernel(kernel) for kernel in kernels],
-        seed,
+        checked_seed(seed),
         cases,
         DEFAULT_SECONDS if cases is None and time is None else time,
         jobs,

@@ -14,7 +14,7 @@ from nestsmith.compiler_env import ACTION_SPACE_OF_ID, DEFAULT_BENCHMARK, DEFAUL
 from nestsmith.datasets import Benchmark, BenchmarkLike, Dataset, Datasets, as_benchmark
 from nestsmith.errors import Error
 
-MAX_EPISODE_STEPS = 20
+MAX_EPISODE_STEPS = {"PassOrder": 45, "Schedule": 12}
 DEFAULT_OBSERVATIONS = {"PassOrder": "Autophase", "Schedule": "LoopFeatures"}
 
 
@@ -112,7 +112,7 @@ def register_environments() -> None:
             f"nestsmith/{id}",
             f"{__name__}:KernelEnv",
             nondeterministic=True,  # as the default reward is measured
-            max_episode_steps=MAX_EPISODE_STEPS,
+            max_episode_steps=MAX_EPISODE_STEPS[action_space],
             additional_wrappers=(WrapperSpec("ActionMasks", f"{__name__}:ActionMasks", {}),),
             kwargs={"action_space": action_space},
         )

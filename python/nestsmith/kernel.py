@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 from nestsmith import _core
 from nestsmith._core import CompiledKernel, Kernel
+from nestsmith.errors import Error
 
 Path: TypeAlias = str | os.PathLike[str]
 # A kernel, its text, a file, or the name of a built-in one.
@@ -52,9 +53,15 @@ def as_kernel(kernel: KernelLike) -> Kernel:
     return parse(str(kernel)) if is_kernel_text(kernel) else load(kernel)
 
 
+def checked_seed(seed: int) -> int:
+    if not 0 <= seed < 2**64:
+        raise Error(f"a seed must be from 0 to 2**64 - 1, not {seed}")
+    return seed
+
+
 def generate(seed: int = 1) -> Kernel:
     """One of the fuzzer's random kernels."""
-    return _core.generate(seed)
+    return _core.generate(checked_seed(seed))
 
 
 def transform(kernel: KernelLike, steps: Path | Iterable[str]) -> Kernel:
@@ -66,7 +73,7 @@ def transform(kernel: KernelLike, steps: Path | Iterable[str]) -> Kernel:
 
 def random_steps(kernel: KernelLike, seed: int = 1, max_steps: int = _core.DEFAULT_MAX_STEPS) -> str:
     """A random script, every step of which applies."""
-    return _core.random_steps(as_kernel(kernel), seed, max_steps)
+    return _core.random_steps(as_kernel(kernel), checked_seed(seed), max_steps)
 
 
 def compile(kernel: KernelLike, *, backend: str = "native", threads: int = 1) -> CompiledKernel:

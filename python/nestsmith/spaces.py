@@ -35,6 +35,9 @@ class Commandline(Discrete[np.int64]):
     def descriptions(self) -> list[str]:
         return _core.action_descriptions(self.name)
 
+    def __repr__(self) -> str:
+        return f"Commandline({self.name!r})"
+
     def __getitem__(self, flag: str) -> int:
         try:
             return _core.action_named(self.name, flag)

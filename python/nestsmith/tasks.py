@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple, Self, SupportsIndex, TypeAlias
 
 from nestsmith import _core
 from nestsmith._core import Kernel
-from nestsmith.errors import Error
+from nestsmith.kernel import checked_seed
 
 # Measured seconds, or modelled cycles for exact replay.
 Cost: TypeAlias = Literal["runtime", "modelled"]
@@ -74,11 +74,8 @@ class TaskEnv:
         split: Split | None = None,
     ) -> TaskObservation:
         """Unless `kernel` names one, the seed draws one of the task's kernels, from the split if given."""
-        if seed is not None and not 0 <= seed < 2**64:
-            raise Error(f"a seed must be from 0 to 2**64 - 1, not {seed}")
-        return _observation(
-            *self._episode.reset(task_id, secrets.randbits(64) if seed is None else seed, kernel, split)
-        )
+        seed = secrets.randbits(64) if seed is None else checked_seed(seed)
+        return _observation(*self._episode.reset(task_id, seed, kernel, split))
 
     def step(self, pass_id: SupportsIndex, task_id: int | None = None) -> TaskObservation:
         """Takes a pass, or STOP. At the first step alone, `task_id` may move the episode to another task."""

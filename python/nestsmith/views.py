@@ -134,6 +134,7 @@ class Spaces(dict[str, T]):
 
 class _View(Generic[T]):
     spaces: Spaces[T]
+    __iter__ = None  # or Python would try the spaces 0, 1, 2...
 
     def __getitem__(self, name: str) -> Any:
         raise NotImplementedError

@@ -22,8 +22,10 @@ def test_check_env(id, arguments):
     check_env(env)
 
 
-@pytest.mark.parametrize("id", IDS)
-@pytest.mark.parametrize(("arguments", "steps"), [({}, 20), ({"max_episode_steps": 25}, 25)])
+@pytest.mark.parametrize(
+    ("id", "arguments", "steps"),
+    [(IDS[0], {}, 45), (IDS[1], {}, 12), (IDS[1], {"max_episode_steps": 25}, 25)],
+)
 def test_episodes_are_truncated(id, arguments, steps):
     env = gymnasium.make(id, reward_space=COUNT, **arguments)
     env.reset()
