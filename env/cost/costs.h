@@ -25,13 +25,13 @@ class Costs {
   explicit Costs(Kernel start, RunLimits limits = {});
 
   // Runtime is in seconds. While a state stays in the cache, all callers get one value for it.
-  double of(Cost cost, const Kernel& state, bool cached = true) const;
+  [[nodiscard]] double of(Cost cost, const Kernel& state, bool cached = true) const;
 
   // Fresh measurements of Runtime.
-  std::vector<double> runtime_samples(const Kernel& state, int count) const;
+  [[nodiscard]] std::vector<double> runtime_samples(const Kernel& state, int count) const;
 
   // How long the state takes to compile.
-  double build_seconds(const Kernel& state) const;
+  [[nodiscard]] double build_seconds(const Kernel& state) const;
 
   // Runs the state within the limits, and compares its outputs with those of the start.
   void check(const Kernel& state) const;

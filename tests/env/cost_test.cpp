@@ -122,8 +122,8 @@ TEST(Runtime, CatchesARelaxedStateThatIsWrongOnlyAtFullSize) {
 TEST(Runtime, NeverRewardsAWrongState) {
   const Costs costs(over_arrays("y[0] = x[0]"));
   for (int call = 0; call < 2; ++call)
-    EXPECT_THROW(costs.of(Cost::Runtime, over_arrays("y[0] = x[1]")), CostError);
-  EXPECT_THROW(costs.runtime_samples(over_arrays("y[0] = x[1]"), 1), CostError);
+    EXPECT_THROW(static_cast<void>(costs.of(Cost::Runtime, over_arrays("y[0] = x[1]"))), CostError);
+  EXPECT_THROW(static_cast<void>(costs.runtime_samples(over_arrays("y[0] = x[1]"), 1)), CostError);
   EXPECT_THROW(costs.check(over_arrays("y[0] = x[0]", 51)), CostError);
 }
 
@@ -199,7 +199,7 @@ TEST(CostLimits, RefuseTooMuchMemoryOrCode) {
               StartsWith("TooLarge"));
   const Kernel huge = start.with_body(Block(most_compiled_nodes, start->body[0]));
   for (const Cost cost : {Cost::Runtime, Cost::Modelled, Cost::ObjectTextSize})
-    EXPECT_THROW(Costs(start).of(cost, huge), CostError);
+    EXPECT_THROW(static_cast<void>(Costs(start).of(cost, huge)), CostError);
 }
 
 TEST(CostLimits, ReportFaults) {

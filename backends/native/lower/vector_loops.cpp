@@ -193,6 +193,7 @@ Value Lowering::for_each_lane(std::span<const Value> inputs, std::optional<Type>
           live_.mask != no_reg ? selector_.mask_bits(live_.mask)
                                : selector_.integer({Type::I32}, (1 << live_.count) - 1));
       builder_.open_loop(static_cast<float>(live_.count));
+      builder_.explain(BlockCause::Kind::Lane, &plan_->loop(), live_.count);
       const Reg bits = builder_.read(waiting);
       const Value lane = values_.cast(Value::scalar(Type::I32, selector_.lowest_bit(bits)), Type::I64);
       builder_.assign(waiting, selector_.without_lowest_bit(bits));

@@ -16,7 +16,7 @@ std::optional<Op> reordering_operator(const Store& store, Type element) {
   return store.update == Op::Sub ? Op::Add : store.update;
 }
 
-VectorPlan::VectorPlan(const Loop& loop, const Scope& scope) {
+VectorPlan::VectorPlan(const Loop& loop, const Scope& scope) : loop_(&loop) {
   declare(loop.var, true);
   for_each_stmt(loop.body, [&](const Stmt& stmt) {
     if (const auto* store = stmt.as<Store>()) {

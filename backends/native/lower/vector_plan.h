@@ -14,6 +14,7 @@ class VectorPlan {
   // `scope` is the place of the loop.
   VectorPlan(const Loop& loop, const Scope& scope);
 
+  [[nodiscard]] const Loop& loop() const { return *loop_; }
   // False if lanes would disagree on an inner loop's bounds, or need too much memory each.
   [[nodiscard]] bool feasible() const { return feasible_; }
   // False only if all lanes agree on its value.
@@ -29,6 +30,7 @@ class VectorPlan {
   template <class Wanted>
   bool mentions_local(const Expr& expr, uint64_t bits, const Wanted& wanted) const;
 
+  const Loop* loop_;
   NameMap<Local> locals_;
   uint64_t varying_bits_ = 0;
   bool feasible_ = true;

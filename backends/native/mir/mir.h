@@ -98,6 +98,7 @@ struct BlockCause {
     Iteration,  // of the loop `node`, for a group of `lanes`
     HasGroup,   // that loop has `lanes` iterations at least
     HasRest,    // it has some beyond its whole groups
+    Lane,       // each live one in a group of the loop `node`, of `lanes` at most
     Turn,       // of the function `node`, which runs as a loop
   };
   Kind kind = Kind::Unknown;

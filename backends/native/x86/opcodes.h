@@ -58,7 +58,7 @@ enum class Opcode : uint8_t {
   Blend,  // uses[1] where the mask uses[2] is set, else uses[0]
   UpperHalf, JoinHalves, UpperMask,
   Truncate,  // to lanes of `lane_bytes`: from 64 bits to 32, or from 32 to fewer
-  CallLibrary,
+  CallLibrary,  // `imm` is the address, and `target` the number of the function, from Op::Exp
 
   NESTSMITH_BINARY_OPCODES(NESTSMITH_ENUMERATOR)
   NESTSMITH_UNARY_OPCODES(NESTSMITH_ENUMERATOR)

@@ -193,6 +193,7 @@ Reg Selector::on_floats(Op op, Shape shape, Reg a, Reg b, Reg c) {
       Inst inst = make(Opcode::CallLibrary, shape, a, b);
       inst.imm = static_cast<int64_t>(
           library_function(op, shape.type, shape.vector ? std::optional(isa_) : std::nullopt));
+      inst.target = static_cast<uint32_t>(op) - static_cast<uint32_t>(Op::Exp);
       inst.clobbers = ClobbersCallerSaved;
       return builder_.value(inst);
     }

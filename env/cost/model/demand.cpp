@@ -11,6 +11,9 @@ using native::Kind;
 using native::Opcode;
 using native::RegType;
 
+// Of exp, log, pow, sin, cos and tanh, beside the first.
+constexpr std::array library_lengths = {1.0, 2.0, 5.5, 2.0, 2.5, 4.0};
+
 // Each method gives a latency.
 class Tally {
  public:
@@ -144,9 +147,11 @@ class Tally {
       case UpperHalf:
       case JoinHalves: return vector(Unit::Shuffle, 2 * cpu_.shuffle, 3);
       case CallLibrary: {
-        const double cycles = inst.type == RegType::Vector ? cpu_.vector_library_call : cpu_.library_call;
-        demand_.operations += runs_ * cycles;
-        return vector(Unit::FrontEnd, cycles, cpu_.library_latency, 2);
+        const double length = library_lengths[inst.target] * width;
+        const double cycles =
+            length * (inst.type == RegType::Vector ? cpu_.vector_library_call : cpu_.library_call);
+        demand_.operations += runs_ * 2 * cycles;
+        return vector(Unit::FrontEnd, cycles, length * cpu_.library_latency, 2);
       }
       default: break;
     }

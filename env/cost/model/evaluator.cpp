@@ -13,8 +13,8 @@ constexpr int64_t most_nodes_in_calls = 200000;
 constexpr int deepest_evaluation = 2000;
 
 Sampled guess(Type type, uint64_t hash) {
-  if (!is_float(type)) return {Scalar::of(hash % 100), true};
-  return {convert(Scalar::of(static_cast<double>(hash % 2001) / 1000 - 1), Type::F64, type), true};
+  if (!is_float(type)) return {Scalar::of(hash % 100), Basis::Guess};
+  return {convert(Scalar::of(static_cast<double>(hash % 2001) / 1000 - 1), Type::F64, type), Basis::Guess};
 }
 
 }  // namespace
@@ -60,7 +60,8 @@ void Evaluator::count(const void* condition, Sampled result, double weight) {
   ConditionProfile& counts = profile_.conditions[condition];
   counts.reached += weight;
   counts.held += result.value.bits != 0 ? weight : 0;
-  counts.on_data |= result.on_data;
+  counts.guessed |= result.basis == Basis::Guess;
+  counts.on_data |= result.on_data();
 }
 
 void Evaluator::finish() {
@@ -77,7 +78,7 @@ Sampled Evaluator::value_of(const Expr& expr) {
     for (const Term& term : sum.terms) {
       const Sampled atom = value_of(term.atom);
       total = {{total.value.bits + static_cast<uint64_t>(term.factor) * atom.value.bits},
-               total.on_data || atom.on_data};
+               std::max(total.basis, atom.basis)};
     }
     return total;
   };
@@ -108,34 +109,58 @@ const Tensor& Evaluator::first_cells_of(size_t argument) {
   return *cells;
 }
 
+const Buffer* Evaluator::original_of(Name temporary) {
+  if (!copied_from_) {
+    copied_from_.emplace();
+    for_each_stmt(kernel_->body, [&](const Stmt& stmt) {
+      const auto* store = stmt.as<Store>();
+      const auto* source = store != nullptr && !store->update ? store->value.as<Load>() : nullptr;
+      if (source == nullptr) return;
+      const Name* further = copied_from_->find(source->buffer);
+      const Name original = further != nullptr ? *further : source->buffer;
+      (*copied_from_)[store->buffer] = original;
+    });
+  }
+  const Name* name = copied_from_->find(temporary);
+  const Buffer* original = name != nullptr ? kernel_->argument(*name) : nullptr;
+  return original != nullptr && original->role != Role::Out ? original : nullptr;
+}
+
 Sampled Evaluator::cell(const Expr& expr, const Load& load) {
   const Buffer* buffer = kernel_->argument(load.buffer);
   profile_.guessed |= buffer == nullptr || buffer->role != Role::In;
   if (buffer == nullptr || buffer->role == Role::Out) {
     uint64_t hash = load.buffer.hash();
     for (const Expr& index : load.indices) hash = hash_combine(hash, value_of(index).value.bits);
-    return guess(expr.type(), hash);
+    const Buffer* original = original_of(load.buffer);
+    if (original == nullptr) return guess(expr.type(), hash);
+    const Tensor& cells = first_cells_of(original - kernel_->arguments.data());
+    return {cells.get(static_cast<int64_t>(hash_combine(hash, ++guesses_) % cells.cells())), Basis::Inputs};
   }
   const auto argument = static_cast<size_t>(buffer - kernel_->arguments.data());
   const Tensor& cells = first_cells_of(argument);
   uint64_t position = 0;
   for (size_t d = 0; d < load.indices.size(); ++d)
     position = position * shapes_[argument][d] + value_of(load.indices[d]).value.bits;
-  return {cells.get(static_cast<int64_t>(position % cells.cells())), true};
+  return {cells.get(static_cast<int64_t>(position % cells.cells())), Basis::Inputs};
 }
 
 Sampled Evaluator::operation(const Expr& expr, const Apply& apply) {
   if (is_lazy(apply.op)) return choice(apply);
   std::array<Scalar, 3> operands;
-  bool on_data = false;
+  Basis basis = Basis::Indices;
   for (size_t i = 0; i < apply.args.size(); ++i) {
     const Sampled operand = value_of(apply.args[i]);
     operands[i] = operand.value;
-    on_data |= operand.on_data;
+    basis = std::max(basis, operand.basis);
   }
+  // A guess has no scale, so which side is the greater is left to chance. Not so in a function, which must
+  // end.
+  if (basis == Basis::Guess && apply.op >= Op::Lt && apply.op <= Op::Ge && frame_.function == nullptr)
+    return {Scalar::of(scramble(++guesses_) % 2), basis};
   const Type type = apply.args[0].type();
-  if (apply.op == Op::Cast) return {convert(operands[0], type, expr.type()), on_data};
-  return {nestsmith::evaluate(apply.op, type, operands[0], operands[1], operands[2]), on_data};
+  if (apply.op == Op::Cast) return {convert(operands[0], type, expr.type()), basis};
+  return {nestsmith::evaluate(apply.op, type, operands[0], operands[1], operands[2]), basis};
 }
 
 Sampled Evaluator::choice(const Apply& apply) {
@@ -150,7 +175,7 @@ Sampled Evaluator::choice(const Apply& apply) {
   const bool holds = test.value.bits != 0;
   if (apply.op != Op::Select && holds == (apply.op == Op::Or)) return test;
   const Sampled arm = value_of(holds ? apply.args[1] : apply.args.back());
-  return {arm.value, arm.on_data || test.on_data};
+  return {arm.value, std::max(arm.basis, test.basis)};
 }
 
 Sampled Evaluator::call(const Call& call) {
@@ -161,7 +186,7 @@ Sampled Evaluator::call(const Call& call) {
   uint64_t key = call.function.hash();
   for (const Expr& arg : call.args) {
     const Sampled& argument = arguments.emplace_back(value_of(arg));
-    key = hash_combine(key + (argument.on_data ? 1 : 0), argument.value.bits);
+    key = hash_combine(key + static_cast<uint64_t>(argument.basis), argument.value.bits);
   }
   auto known = known_calls_.find(key);
   if (known == known_calls_.end()) {

@@ -7,9 +7,14 @@
 
 namespace nestsmith::cost {
 
+// What a value depends on, at worst.
+enum class Basis : uint8_t { Indices, Inputs, Guess };
+
 struct Sampled {
   Scalar value;
-  bool on_data = false;
+  Basis basis = Basis::Indices;
+
+  [[nodiscard]] bool on_data() const { return basis != Basis::Indices; }
 };
 
 class Evaluator {
@@ -55,12 +60,16 @@ class Evaluator {
   Sampled call(const Call& call);
   void count(const void* condition, Sampled result, double weight);
   const Tensor& first_cells_of(size_t argument);
+  // The input that a temporary is a copy of, or null.
+  const Buffer* original_of(Name temporary);
 
   const Kernel& kernel_;
   const std::unordered_set<const void*>& branches_;
   Profile& profile_;
   NameMap<Sampled> variables_;
   NameMap<Callee> functions_;
+  std::optional<NameMap<Name>> copied_from_;
+  uint64_t guesses_ = 0;
   bool functions_branch_ = false;
   std::optional<std::vector<std::optional<ValueRange>>> ranges_;
   std::vector<std::optional<Tensor>> inputs_;

@@ -83,6 +83,8 @@ class FunctionFlow {
     BlockFlow& flow = blocks_[block];
     const BlockCause& cause = function_.blocks[block + 1].cause;
     flow.on_data = is_on_data(cause);
+    const auto condition = profile_.conditions.find(cause.node);
+    flow.guessed = condition != profile_.conditions.end() && condition->second.guessed;
     flow.chance = chance_of(cause).value_or(guessed_ratio(block + 1));
     flow.surprises = std::min(flow.chance, 1 - flow.chance);
     pass(block, block + 1, flow.chance);
@@ -136,10 +138,21 @@ class FunctionFlow {
     const BlockCause& cause = function_.blocks[header].cause;
     if (cause.kind == Cause::Turn) return repeats(profile_.chance_of(cause.node).value_or(0.5), profile_);
     const LoopProfile* loop = loop_of(cause);
+    if (cause.kind == Cause::Lane) return live_lanes(header, loop);
     const auto groups = [&](int64_t trips) { return trips / cause.lanes; };
     const std::optional<double> trips =
         loop != nullptr ? mean_over(*loop, cause.lanes, groups) : std::nullopt;
     return std::max(1.0, trips.value_or(guessed_ratio(header)));
+  }
+
+  // All of them in the loop over whole groups, and outside it those that are left over.
+  [[nodiscard]] double live_lanes(uint32_t header, const LoopProfile* profile) const {
+    const BlockCause& cause = function_.blocks[header].cause;
+    for (uint32_t loop = function_.blocks[header - 1].loop; loop != 0; loop = function_.loops[loop].parent) {
+      if (function_.blocks[function_.loops[loop].header].cause.node == cause.node) return cause.lanes;
+    }
+    if (profile == nullptr) return cause.lanes;
+    return mean_over(*profile, 1, [&](int64_t trips) { return (trips - 1) % cause.lanes + 1; }).value_or(1);
   }
 
   const MachineFunction& function_;

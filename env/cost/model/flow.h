@@ -13,6 +13,7 @@ struct BlockFlow {
   double taken = 0;        // jumps and taken branches in each run
   double surprises = 0;    // in each run, for a predictor that knows only how often its branch is taken
   bool on_data = false;    // the branch is
+  bool guessed = false;    // and the profile only guessed that data
   bool irregular = false;  // the trips of the loop that it ends vary
 };
 

@@ -34,24 +34,41 @@ double surprises_on_data(const Flow& flow) {
   return total;
 }
 
+// What a call of a function costs its caller, with any recursion that follows.
+struct CallCost {
+  double cycles = 0;
+  double operations = 0;
+  double latency = 0;
+};
+
 class FunctionTime {
  public:
   FunctionTime(const native::MachineFunction& function, const native::Allocation& allocation,
-               std::span<const BlockFlow> flow, const Processor& processor)
+               std::span<const BlockFlow> flow, std::span<const CallCost> callees, const Processor& processor)
       : function_(function), flow_(flow), cpu_(processor), loops_(function.loops.size()) {
     std::vector<double> latencies;
     latencies.reserve(allocation.code.size());
-    for (const native::AllocatedInst& step : allocation.code)
-      latencies.push_back(add_demand(function, step, flow[step.block].runs, cpu_, around(step.block).demand));
+    for (const native::AllocatedInst& step : allocation.code) {
+      const double runs = flow[step.block].runs;
+      Totals& totals = around(step.block);
+      latencies.push_back(add_demand(function, step, runs, cpu_, totals.demand));
+      const native::Inst& inst = function.code[step.inst];
+      if (step.action != native::Action::Run || inst.kind != native::Kind::Call) continue;
+      totals.inner_cycles += runs * callees[inst.target].cycles;
+      totals.inner_operations += runs * callees[inst.target].operations;
+      latencies.back() = callees[inst.target].latency;
+    }
     rehearsal_ = rehearse(function, allocation, latencies, flow, cpu_);
   }
 
-  double cycles(double unlearnt_data) && {
+  // Shared out over that many calls.
+  CallCost cost(double unlearnt_data, double calls) && {
     double lost = 0;
     for (uint32_t block = 0; block < flow_.size(); ++block) {
       const BlockFlow& flow = flow_[block];
       around(block).demand[Unit::FrontEnd] += flow.runs * flow.taken * cpu_.taken_branch;
       around(block).demand[Unit::Load] += flow.runs * rehearsal_.stalls[block] * cpu_.blocked_load;
+      around(block).demand[Unit::FrontEnd] += is_padded(block) ? flow.runs / flow.trips * cpu_.padding : 0;
       lost += flow.runs * mispredictions(block, unlearnt_data) *
               (cpu_.misprediction + (flow.on_data ? cpu_.resolution * rehearsal_.branch_depths[block] : 0));
     }
@@ -62,7 +79,8 @@ class FunctionTime {
       parent.inner_cycles += cycles_in(loop, misses[loop]);
       parent.inner_operations += loops_[loop].operations();
     }
-    return cycles_in(0, misses[0]) + lost;
+    return {(cycles_in(0, misses[0]) + lost) / calls, loops_[0].operations() / calls,
+            rehearsal_.loops[0].depth + cpu_.call_latency};
   }
 
  private:
@@ -74,10 +92,16 @@ class FunctionTime {
     [[nodiscard]] double operations() const { return demand.operations + inner_operations; }
   };
 
+  [[nodiscard]] bool is_padded(uint32_t block) const {
+    const native::MachineLoop& loop = function_.loops[function_.blocks[block].loop];
+    return block != 0 && loop.header == block && loop.innermost;
+  }
+
   Totals& around(uint32_t block) { return loops_[function_.blocks[block].loop]; }
 
   [[nodiscard]] double mispredictions(uint32_t block, double unlearnt_data) const {
     const BlockFlow& flow = flow_[block];
+    if (flow.guessed) return flow.surprises * unlearnt_data * cpu_.guessed_surprise;
     if (flow.on_data || flow.irregular)
       return flow.surprises * std::max(unlearnt_data, cpu_.pattern_surprise);
     const native::MachineLoop& loop = function_.loops[function_.blocks[block].loop];
@@ -120,11 +144,23 @@ class FunctionTime {
 
 double cycles_of(const native::AllocatedProgram& code, const Flow& flow, const Processor& processor) {
   const double unlearnt_data = unlearnt(surprises_on_data(flow), processor.learnt_surprises);
-  double cycles = processor.run_overhead;
-  for (size_t i = 0; i < code.allocations.size(); ++i)
-    cycles += FunctionTime(code.program.functions[i], code.allocations[i], flow.functions[i], processor)
-                  .cycles(unlearnt_data);
-  return cycles;
+  // Each function is first called by one before it, and such calls pay for all its time.
+  const std::vector<native::MachineFunction>& functions = code.program.functions;
+  std::vector<double> calls(functions.size());
+  calls[0] = 1;
+  for (size_t i = 0; i < functions.size(); ++i) {
+    for (const native::Inst& inst : functions[i].code) {
+      if (inst.kind == native::Kind::Call && inst.target > i)
+        calls[inst.target] += flow.functions[i][inst.block].runs;
+    }
+  }
+  std::vector<CallCost> costs(functions.size());
+  for (size_t i = functions.size(); i-- > 0;) {
+    if (calls[i] == 0) continue;
+    costs[i] = FunctionTime(functions[i], code.allocations[i], flow.functions[i], costs, processor)
+                   .cost(unlearnt_data, calls[i]);
+  }
+  return processor.run_overhead + costs[0].cycles;
 }
 
 Estimate estimate(const Kernel& kernel) {

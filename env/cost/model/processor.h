@@ -8,60 +8,65 @@ namespace nestsmith::cost {
 
 struct Processor {
   // Of each operation, on the busiest kind of unit that it needs.
-  double issue = 0.18;
-  double integer = 0.27;
-  double multiply = 1;
-  double load = 0.73;
-  double vector_load = 0.5;
-  double store = 1.1;
-  double vector_store = 1;
-  double float_add = 0.38;
-  double float_multiply = 0.38;
-  double shuffle = 0.5;
-  double vector = 0.38;
+  double issue = 0.14;
+  double integer = 0.28;
+  double multiply = 0.92;
+  double load = 0.55;
+  double vector_load = 0.54;
+  double store = 1;
+  double vector_store = 0.94;
+  double float_add = 0.58;
+  double float_multiply = 0.33;
+  double shuffle = 0.43;
+  double vector = 0.36;
   double transfer = 1;
   double branch = 0.5;
-  double float_divide = 3.5;
-  double integer_divide = 6;
-  double gather = 9;
-  double masked_load = 1.4;
+  double float_divide = 3.2;
+  double integer_divide = 5.6;
+  double gather = 9.5;
+  double masked_load = 1.6;
   double masked_store = 13;
-  double blocked_load = 1.6;  // one that a store cannot be forwarded to
-  double library_call = 27;
-  double vector_library_call = 32;
+  double blocked_load = 0.64;  // one that a store cannot be forwarded to
+  double library_call = 16;
+  double vector_library_call = 20;
   // On the front end, beside the operations.
-  double taken_branch = 0.3;
+  double taken_branch = 0.2;
+  double padding = 0.86;  // that aligns an innermost loop
   double call = 2;
 
   // Latencies.
-  double add_latency = 2.3;
+  double add_latency = 2.6;
   double fma_latency = 4;
-  double divide_latency = 11;
-  double integer_divide_latency = 6.5;
-  double transfer_latency = 4;
-  double load_latency = 5;
-  double library_latency = 80;
-  double forwarding = 8;            // from a store to a load of it
-  double integer_forwarding = 4.1;  // likewise
-  double spill_forwarding = 1;      // of a general register, through the frame
-  double failed_forwarding = 16;    // to a load that needs more than one store
+  double divide_latency = 8.7;
+  double integer_divide_latency = 5.9;
+  double transfer_latency = 3.1;
+  double load_latency = 2.9;
+  double call_latency = 3.5;
+  double library_latency = 25;
+  double forwarding = 9.7;         // from a store to a load of it
+  double integer_forwarding = 6;   // likewise
+  double renamed_forwarding = 2;   // likewise, if the two have the same address registers
+  double spill_forwarding = 0.65;  // of a general register, through the frame
+  double failed_forwarding = 9.6;  // to a load that needs more than one store
   // Operations in flight, which let chains overlap.
-  double window = 100;
-  double chain_window = 85;
-  double call_window = 20;
+  double window = 110;
+  double chain_window = 110;
+  double reorder_window = 120;
+  double call_window = 27;
 
   // Branch prediction.
-  double misprediction = 15;
-  double resolution = 0.5;          // the share of the condition's latency that adds to it
+  double misprediction = 14;
+  double resolution = 0.23;         // the share of the condition's latency that adds to it
+  double guessed_surprise = 0.6;    // what remains of one that is only guessed
   double learnt_surprises = 2100;   // this many in a run are half learnt by heart
   double learnt_trips = 230;        // likewise, of a loop's exit
-  double pattern_surprise = 0.071;  // what remains of a surprise that follows from loop variables
+  double pattern_surprise = 0.056;  // what remains of a surprise that follows from loop variables
   double loop_entry = 0.54;
-  double run_overhead = 71;
+  double run_overhead = 95;
 
   // Of each miss in the first, second and third level of cache.
   std::array<double, 3> streamed_miss = {2, 2.3, 10};
-  std::array<double, 3> scattered_miss = {1.9, 10, 30};
+  std::array<double, 3> scattered_miss = {2.2, 7, 30};
   double written_miss = 0.7;     // a factor
   double exposed_misses = 0.25;  // the share of their time that other work cannot hide
 };

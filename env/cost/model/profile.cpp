@@ -97,7 +97,7 @@ class Profiler {
     const __int128_t span = __int128_t{hi.value.as<int64_t>()} - lo.value.as<int64_t>();
     const auto trips = static_cast<int64_t>(std::clamp<__int128_t>(span, 0, int64_t{1} << 60U));
     LoopProfile& profile = profile_.loops[&loop];
-    profile.on_data |= lo.on_data || hi.on_data;
+    profile.on_data |= lo.on_data() || hi.on_data();
     if (profile.samples.empty() || profile.samples.back().trips != trips)
       profile.samples.push_back({0, trips});
     profile.samples.back().weight += weight;

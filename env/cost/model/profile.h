@@ -12,6 +12,7 @@ namespace nestsmith::cost {
 struct ConditionProfile {
   double reached = 0;
   double held = 0;
+  bool guessed = false;
   bool on_data = false;  // and not on sizes and loop variables alone
 };
 

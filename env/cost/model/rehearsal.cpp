@@ -2,6 +2,8 @@
 #include <nestsmith/env/cost/model/integer_values.h>
 #include <nestsmith/env/cost/model/rehearsal.h>
 
+#include <utility>
+
 namespace nestsmith::cost {
 namespace {
 
@@ -29,8 +31,10 @@ struct Place {
   int64_t value = 0;
   Moment ready;
   uint64_t written = 0;  // a count of steps
+  uint32_t step = 0;
   int64_t address = 0;
   int64_t bytes = 0;
+  uint64_t pointer = 0;  // differs if the address is made of other registers, or of their later values
 };
 
 class Rehearser {
@@ -47,6 +51,8 @@ class Rehearser {
         stores_(function.buffer_bytes.size()),
         first_steps_(function.blocks.size() + 1),
         notes_(steps_.size()),
+        depths_(std::ranges::max(function.loops, {}, &native::MachineLoop::depth).depth + 1),
+        growth_(steps_.size() * depths_),
         result_{std::vector<LoopChains>(function.loops.size()), std::vector<double>(flow.size()),
                 std::vector<double>(flow.size())} {
     for (size_t i = 0; i < steps_.size(); ++i) {
@@ -89,6 +95,8 @@ class Rehearser {
     watch_ = watch;
     began_ = clock_;
     depth_ = 0;
+    dispatched_ = 0;
+    in_flight_.clear();
     log_.clear();
     play(loop, Inner::Summarized);
     watch_ = Watch::None;
@@ -100,53 +108,61 @@ class Rehearser {
     const auto end = static_cast<uint32_t>(loop == 0 ? function_.blocks.size() : function_.loops[loop].exit);
     for (uint32_t block = header; block < end;) {
       const uint32_t owner = function_.blocks[block].loop;
+      if (flow_[block].runs == 0) {
+        ++block;
+        continue;
+      }
       if (owner != loop) {
         inner == Inner::Studied ? study(owner) : summarize(owner);
         block = function_.loops[owner].exit;
         continue;
       }
-      share_ = flow_[header].runs > 0 ? std::min(1.0, flow_[block].runs / flow_[header].runs) : 1;
+      share_ = share_of(block);
       if (watch_ == Watch::Second && loop == watched_) result_.stalls[block] = 0;
       for (uint32_t step = first_steps_[block]; step < first_steps_[block + 1]; ++step) execute(step);
       ++block;
     }
   }
 
-  // Plays one iteration, and delays what it wrote by the time of the others.
+  // Plays one iteration, and delays what it wrote by what the others would add.
   void summarize(uint32_t loop) {
     const size_t first_write = log_.size();
     const uint64_t before = clock_;
     play(loop, Inner::Summarized);
     const BlockFlow& header = flow_[function_.loops[loop].header];
-    const double outer_runs = flow_[function_.loops[function_.loops[loop].parent].header].runs;
-    const double entered = outer_runs > 0 ? std::min(1.0, header.runs / header.trips / outer_runs) : 0;
-    const double delay = entered * (header.trips - 1) * result_.loops[loop].recurrence;
+    const uint32_t depth = function_.loops[loop].depth;
     const uint64_t last = clock_++;
+    const double more = share_of(function_.loops[loop].header - 1) * (header.trips - 1);
     for (size_t i = first_write; i < log_.size(); ++i) {
       Place& place = places_[log_[i]];
       if (place.written <= before || place.written > last) continue;
-      place.ready = place.ready + delay;
+      place.ready = place.ready + more * growth_[place.step * depths_ + depth];
       place.written = clock_;
       depth_ = std::max(depth_, place.ready.depth);
     }
   }
 
+  // Of the iterations of its loop, in which the block runs.
+  [[nodiscard]] double share_of(uint32_t block) const {
+    const double all = flow_[function_.loops[function_.blocks[block].loop].header].runs;
+    return all > 0 ? std::min(1.0, flow_[block].runs / all) : 1;
+  }
+
+  // A block that runs only sometimes delays a value by that share.
+  [[nodiscard]] Moment after(const Moment& moment, double latency) const { return moment + share_ * latency; }
+
   [[nodiscard]] Moment moment_of(const Place& place) const {
     return {place.ready.time, place.written > began_ ? place.ready.depth : 0};
   }
 
-  // A block that runs only sometimes delays a value by that share.
-  void write(size_t index, int64_t value, Moment ready) {
-    Place& place = places_[index];
-    const Moment old = moment_of(place);
-    const auto blend = [&](double before, double after) {
-      return after > before ? before + share_ * (after - before) : after;
-    };
-    place.ready = {blend(old.time, ready.time), blend(old.depth, ready.depth)};
-    place.value = value;
-    place.written = ++clock_;
-    log_.push_back(static_cast<uint32_t>(index));
-    depth_ = std::max(depth_, place.ready.depth);
+  // An instruction enters in its turn, once the one a whole window before it is done. So their order matters.
+  Moment dispatch() {
+    dispatched_ += share_ * cpu_.issue;
+    const auto window = static_cast<size_t>(cpu_.reorder_window);
+    if (in_flight_.size() >= window)
+      dispatched_ = std::max(dispatched_, in_flight_[in_flight_.size() - window]);
+    in_flight_.push_back(depth_);
+    return {0, dispatched_};
   }
 
   void execute(uint32_t index) {
@@ -158,20 +174,22 @@ class Rehearser {
       const double latency = spills                          ? 0
                              : step.type == RegType::Integer ? cpu_.spill_forwarding
                                                              : cpu_.forwarding;
-      return finish(index, spills ? slot : step.def, from.value, moment_of(from) + latency);
+      return finish(index, spills ? slot : step.def, from.value, after(moment_of(from), latency));
     }
     const Inst& inst = function_.code[step.inst];
     OperandValues operands{};
-    std::array<Moment, 2> ready;  // the sources, and the address
+    const Moment now = dispatch();
+    std::array<Moment, 2> ready = {now, now};  // the sources, and the address
     for (size_t i = 0; i < native::max_operands; ++i) {
       if (inst.uses[i] == native::no_reg) continue;
       operands[i] = places_[step.uses[i]].value;
       ready[inst.touches_memory() && i >= native::base_operand ? 1 : 0].wait_for(
           moment_of(places_[step.uses[i]]));
     }
+    if (inst.kind == Kind::Call) return call(index);
     if (inst.touches_memory()) return access(index, inst, operands, ready[0], ready[1]);
     if (inst.def != native::no_reg)
-      return finish(index, step.def, value_of(function_, inst, operands), ready[0] + latencies_[index]);
+      return finish(index, step.def, value_of(function_, inst, operands), after(ready[0], latencies_[index]));
     if (inst.kind == Kind::Branch && is_watching(step)) result_.branch_depths[step.block] = ready[0].depth;
   }
 
@@ -179,13 +197,36 @@ class Rehearser {
     return watch_ == Watch::Second && function_.blocks[step.block].loop == watched_;
   }
 
-  void finish(uint32_t index, size_t place, int64_t value, Moment ready) {
-    write(place, value, ready);
-    const double time = places_[place].ready.time;
-    double& recurrence = result_.loops[watched_].recurrence;
-    if (watch_ == Watch::Second && watched_ != 0)
-      recurrence = std::max(recurrence, share_ * (time - notes_[index].time));
-    notes_[index].time = time;
+  void finish(uint32_t index, size_t target, int64_t value, Moment ready) {
+    Place& place = places_[target];
+    place.value = value;
+    place.ready = ready;
+    place.step = index;
+    place.written = ++clock_;
+    log_.push_back(static_cast<uint32_t>(target));
+    depth_ = std::max(depth_, ready.depth);
+    // A value that is later by more than its own depth has only begun to depend on an old one.
+    const double growth = ready.time - std::exchange(notes_[index].time, ready.time);
+    if (watch_ != Watch::Second || watched_ == 0 || growth <= 0 || growth > 1.001 * ready.depth) return;
+    growth_[index * depths_ + function_.loops[watched_].depth] = growth;
+    result_.loops[watched_].recurrence = std::max(result_.loops[watched_].recurrence, growth);
+  }
+
+  // Arguments and the result pass through the workspace's cells.
+  void call(uint32_t index) {
+    const size_t cells = std::min(stores_[native::volatile_buffer], recent_stores);
+    Moment ready;
+    for (size_t place = first_store_; place < first_store_ + cells; ++place) {
+      if (places_[place].written > last_call_) ready.wait_for(moment_of(places_[place]));
+    }
+    for (size_t place = first_store_; place < first_store_ + cells; ++place)
+      places_[place] = {scattered_value(clock_),
+                        after(ready, latencies_[index]),
+                        clock_ + 1,
+                        index,
+                        places_[place].address,
+                        8};
+    last_call_ = ++clock_;
   }
 
   void access(uint32_t index, const Inst& inst, const OperandValues& operands, Moment sources,
@@ -194,31 +235,37 @@ class Rehearser {
     note_address(index, inst, operands, address);
     const size_t ring = first_store_ + inst.target * recent_stores;
     size_t& stores = stores_[inst.target];
+    const auto version = [&](size_t operand) {
+      return inst.uses[operand] != native::no_reg ? places_[steps_[index].uses[operand]].written : 0;
+    };
+    const uint64_t pointer = version(native::base_operand) << 32U ^ version(native::index_operand);
     if (inst.kind == Kind::Store) {
       sources.wait_for(located);
       const size_t place = ring + stores++ % recent_stores;
-      places_[place] = {.ready = sources, .written = clock_ + 1, .address = address, .bytes = inst.bytes};
-      return finish(index, place, operands[0], sources + latencies_[index]);
+      places_[place] = {.address = address, .bytes = inst.bytes, .pointer = pointer};
+      return finish(index, place, operands[0], after(sources, latencies_[index]));
     }
     const auto opcode = static_cast<native::Opcode>(inst.opcode);
     const int64_t bytes =
         opcode == native::Opcode::Splat || opcode == native::Opcode::Gather ? inst.lane_bytes : inst.bytes;
     int64_t value = scattered_value(address + inst.target);
-    Moment loaded = located + cpu_.load_latency;
+    Moment loaded = after(located, cpu_.load_latency);
     for (size_t age = 0; age < std::min(stores, recent_stores); ++age) {
       const Place& store = places_[ring + (stores - 1 - age) % recent_stores];
       const auto offset =
           static_cast<int64_t>(static_cast<uint64_t>(address) - static_cast<uint64_t>(store.address));
       if (offset >= store.bytes || offset <= -bytes) continue;
       const bool forwards = offset >= 0 && offset + bytes <= store.bytes;
-      const double forwarding = inst.type == RegType::Integer ? cpu_.integer_forwarding : cpu_.forwarding;
-      loaded.wait_for(moment_of(store) + (forwards ? forwarding : cpu_.failed_forwarding));
+      const double forwarding = inst.type != RegType::Integer ? cpu_.forwarding
+                                : store.pointer == pointer    ? cpu_.renamed_forwarding
+                                                              : cpu_.integer_forwarding;
+      loaded.wait_for(after(moment_of(store), forwards ? forwarding : cpu_.failed_forwarding));
       if (!forwards && is_watching(steps_[index])) result_.stalls[inst.block] += 1;
       if (forwards) value = store.value;
       break;
     }
     sources.wait_for(loaded);
-    finish(index, steps_[index].def, value, sources + latencies_[index]);
+    finish(index, steps_[index].def, value, after(sources, latencies_[index]));
   }
 
   void note_address(uint32_t index, const Inst& inst, const OperandValues& operands, int64_t address) {
@@ -243,13 +290,18 @@ class Rehearser {
   std::vector<size_t> stores_;         // by buffer
   std::vector<uint32_t> first_steps_;  // by block
   std::vector<Note> notes_;            // by step, from its last run
-  std::vector<uint32_t> log_;          // the places that this iteration has written
+  size_t depths_;
+  std::vector<double> growth_;  // by step and depth: how much later it is in each iteration of that loop
+  std::vector<uint32_t> log_;   // the places that this iteration has written
   Rehearsal result_;
   uint32_t watched_ = 0;
   Watch watch_ = Watch::None;
   uint64_t clock_ = 0;
   uint64_t began_ = 0;
+  uint64_t last_call_ = 0;
   double depth_ = 0;
+  double dispatched_ = 0;
+  std::vector<double> in_flight_;  // for each instruction of this iteration: when all before it are done
   double share_ = 1;
 };
 
