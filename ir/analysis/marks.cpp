@@ -1,6 +1,7 @@
 #include <nestsmith/ir/analysis/frame.h>
 #include <nestsmith/ir/analysis/marks.h>
 #include <nestsmith/ir/hash.h>
+#include <nestsmith/ir/name_map.h>
 #include <nestsmith/ir/text/print.h>
 #include <nestsmith/ir/traverse.h>
 
@@ -21,6 +22,21 @@ Formula overtakes(const AccessPair& pair, const Scope& body) {
   first_trips.push_back(Affine::number(pair.second.precedes(pair.first) ? 1 : 0));
   second_trips.emplace_back();
   return lexically_less(second_trips, first_trips);
+}
+
+// Drops the accesses to each buffer that has the loop's variable itself as one subscript throughout. That
+// takes one look at each access, where the general test takes one at each pair.
+void drop_separated_buffers(Accesses& accesses, Name var) {
+  const Expr index = variable(var);
+  NameMap<uint32_t> other_dims;
+  for (const Access& access : accesses) {
+    uint32_t& others = other_dims[access.buffer];
+    for (size_t dim = 0; dim < access.indices->size(); ++dim)
+      others |= (*access.indices)[dim] != index ? 1U << dim : 0;
+  }
+  std::erase_if(accesses, [&](const Access& access) {
+    return std::popcount(other_dims[access.buffer]) < std::ssize(*access.indices);
+  });
 }
 
 using MarkedLoopMap = std::function<Loop(const Stmt&, const Scope&)>;
@@ -154,8 +170,9 @@ std::optional<Conflict> carried_conflict(const Loop& loop, const Scope& scope, b
   Reordering any_order = carried_by(loop.var);
   any_order.reductions_commute = false;
   any_order.wants_witness = wants_witness;
-  // Order within an iteration does not matter here, so the repeats that unrolling leaves can go.
   Accesses accesses = dependent_accesses(loop.body, scope.inside(loop));
+  drop_separated_buffers(accesses, loop.var);
+  // Order within an iteration does not matter here, so the repeats that unrolling leaves can go.
   Accesses distinct;
   for (Access& access : accesses) {
     const auto is_alike = [&](const Access& kept) {

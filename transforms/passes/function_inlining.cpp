@@ -87,7 +87,7 @@ struct FunctionInlining : WholeKernel {
                                  "Replaces the calls of small functions by their bodies.", 3};
 
   static Kernel apply(const Outline& outline, std::monostate) {
-    const Kernel kernel = with_stage_on(outline.kernel(), Stage::CallInlining);
+    Kernel kernel = with_stage_on(outline.kernel(), Stage::CallInlining);
     if (kernel->functions.empty()) return kernel;
     CallInliner inliner(outline);
     KernelData data = *kernel;
