@@ -14,8 +14,6 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
-int pass_id(std::string_view name) { return pass_order_space().action_named(name); }
-
 Environment rewarded_by(std::string_view reward, const Benchmark& benchmark,
                         const ActionSpace& space = pass_order_space()) {
   Environment env(benchmark, {&space, nullptr, &find_reward_space(reward)});
