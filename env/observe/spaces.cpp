@@ -185,8 +185,9 @@ void add_machine_spaces(SpaceList& spaces) {
   spaces.push_back({"Buildtime", seconds, false, true, as_row<double>({}), [](const Observed& state) {
                       return as_row<double>({state.benchmark.costs().build_seconds(state.kernel)});
                     }});
-  spaces.push_back({"IsBuildable", flag, true, true, int64_t{0},
-                    succeeds([](Costs& costs, const Kernel& kernel) { costs.build_seconds(kernel); })});
+  spaces.push_back(
+      {"IsBuildable", flag, true, true, int64_t{0},
+       succeeds([](Costs& costs, const Kernel& kernel) { std::ignore = costs.build_seconds(kernel); })});
   spaces.push_back({"IsRunnable", flag, true, true, int64_t{0},
                     succeeds([](Costs& costs, const Kernel& kernel) { costs.check(kernel); })});
 }
