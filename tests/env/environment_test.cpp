@@ -53,6 +53,14 @@ TEST(Environment, ReplayingAPipelineEarnsItsThreshold) {
   }
 }
 
+TEST(Environment, OzGrowsNoBuiltInKernel) {
+  for (const std::string& uri : dataset_named("small-v0").benchmark_uris()) {
+    const Benchmark benchmark = find_benchmark(uri);
+    for (const Cost cost : {Cost::IrInstructionCount, Cost::ObjectTextSize})
+      EXPECT_LE(benchmark.baseline(cost, Baseline::Oz), benchmark.baseline(cost, Baseline::O0)) << uri;
+  }
+}
+
 TEST(Environment, ReadingARewardTakesItFromTheEpisode) {
   Environment env = rewarded_by("IrInstructionCount", wasteful());
   const RewardSpace& share = find_reward_space("IrInstructionCountNorm");

@@ -49,10 +49,11 @@ std::span<const int> o3_pipeline() {
   return passes;
 }
 
+// Inlining and strength reduction shrink most kernels but grow some, and a baseline should be no step back.
 std::span<const int> oz_pipeline() {
   static constexpr std::array passes =
-      pass_ids("interprocedural_analysis", "function_inlining", "constant_folding", "dead_code_elimination",
-               "common_subexpr_elimination", "strength_reduction", "register_allocation");
+      pass_ids("interprocedural_analysis", "constant_folding", "dead_code_elimination",
+               "common_subexpr_elimination", "register_allocation");
   return passes;
 }
 
