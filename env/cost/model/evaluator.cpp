@@ -142,7 +142,8 @@ Sampled Evaluator::cell(const Expr& expr, const Load& load) {
   uint64_t position = 0;
   for (size_t d = 0; d < load.indices.size(); ++d)
     position = position * shapes_[argument][d] + value_of(load.indices[d]).value.bits;
-  return {cells.get(static_cast<int64_t>(position % cells.cells())), Basis::Inputs};
+  return {cells.get(static_cast<int64_t>(position % cells.cells())),
+          buffer->role == Role::In ? Basis::Inputs : Basis::Guess};
 }
 
 Sampled Evaluator::operation(const Expr& expr, const Apply& apply) {
@@ -168,6 +169,7 @@ Sampled Evaluator::choice(const Apply& apply) {
   if (const void* condition = apply.args[0].operator->(); branches_.contains(condition)) {
     if (frame_.invocation != nullptr) {
       frame_.invocation->decisions.emplace_back(condition, test);
+      profile_.conditions[condition].recursive |= apply.args[1]->has_call || apply.args.back()->has_call;
     } else {
       count(condition, test, weight_);
     }
@@ -201,6 +203,7 @@ Sampled Evaluator::call(const Call& call) {
     if (callee.goes_on) {
       const Sampled goes_on = value_of(callee.goes_on);
       invocation.decisions.emplace_back(&function, goes_on);
+      profile_.conditions[&function].recursive = true;
     }
     invocation.result = value_of(function.body);
     depth_ -= function.body->depth;

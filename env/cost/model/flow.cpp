@@ -84,6 +84,7 @@ class FunctionFlow {
     const BlockCause& cause = function_.blocks[block + 1].cause;
     flow.on_data = is_on_data(cause);
     const auto condition = profile_.conditions.find(cause.node);
+    flow.recursive = condition != profile_.conditions.end() && condition->second.recursive;
     flow.guessed = condition != profile_.conditions.end() && condition->second.guessed;
     flow.chance = chance_of(cause).value_or(guessed_ratio(block + 1));
     flow.surprises = std::min(flow.chance, 1 - flow.chance);
@@ -96,6 +97,7 @@ class FunctionFlow {
     const BlockCause& cause = function_.blocks[header].cause;
     flow.surprises = flow.chance = 1 / blocks_[header].trips;
     flow.taken = 1 - flow.chance;
+    flow.recursive = cause.kind == Cause::Turn;
     flow.on_data = is_on_data(cause);
     const LoopProfile* loop = loop_of(cause);
     flow.irregular = loop == nullptr || loop->samples.size() > 1;

@@ -14,6 +14,7 @@ struct BlockFlow {
   double surprises = 0;    // in each run, for a predictor that knows only how often its branch is taken
   bool on_data = false;    // the branch is
   bool guessed = false;    // and the profile only guessed that data
+  bool recursive = false;  // it decides whether a function goes on to call another, or itself
   bool irregular = false;  // the trips of the loop that it ends vary
 };
 

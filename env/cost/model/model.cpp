@@ -101,10 +101,14 @@ class FunctionTime {
 
   [[nodiscard]] double mispredictions(uint32_t block, double unlearnt_data) const {
     const BlockFlow& flow = flow_[block];
-    if (flow.guessed) return flow.surprises * unlearnt_data * cpu_.guessed_surprise;
-    if (flow.on_data || flow.irregular)
-      return flow.surprises * std::max(unlearnt_data, cpu_.pattern_surprise);
     const native::MachineLoop& loop = function_.loops[function_.blocks[block].loop];
+    if (flow.on_data || flow.irregular) {
+      const double remains = flow.recursive ? cpu_.recursive_surprise
+                             : flow.guessed ? cpu_.guessed_surprise
+                             : flow.on_data ? 1
+                                            : cpu_.irregular_surprise;
+      return flow.surprises * std::max(remains * unlearnt_data, cpu_.pattern_surprise);
+    }
     if (loop.exit != block + 1) return flow.surprises * cpu_.pattern_surprise;
     return flow.surprises * unlearnt(flow_[loop.header].trips, cpu_.learnt_trips);
   }

@@ -6,7 +6,8 @@ namespace nestsmith::cost {
 namespace {
 
 // About this many nodes are evaluated for each nest.
-constexpr double sampled_nodes = 3000;
+constexpr double sampled_nodes = 12000;
+constexpr int64_t least_outer_share = 16;
 // Those in a call are not known beforehand.
 constexpr double nodes_in_a_call = 100;
 
@@ -30,7 +31,7 @@ class Profiler {
     Steering whole{};
     whole.body = plan(body, whole);
     for (const Steering& top : whole.body)
-      visit(top, 1, std::clamp(sampled_nodes / (top.nodes + 1), 12.0, 256.0));
+      visit(top, 1, std::clamp(sampled_nodes / (top.nodes + 1), 48.0, 400.0));
     evaluator_.finish();
     return std::move(profile_);
   }
@@ -103,8 +104,12 @@ class Profiler {
     profile.samples.back().weight += weight;
     if (trips == 0) return;
 
+    // An error further out is the greater, and inner loops are often short, so an outer one gets more.
+    const int64_t share = share_of(allowance, steering.sampled_depth + 1);
     const int64_t taken =
-        steering.is_needed ? std::min(trips, share_of(allowance, steering.sampled_depth + 1)) : 1;
+        steering.is_needed
+            ? std::min(trips, allowance >= 3 * least_outer_share ? std::max(share, least_outer_share) : share)
+            : 1;
     const auto iterate = [&](int64_t index, double count) {
       evaluator_.bind(loop.var, {{lo.value.bits + static_cast<uint64_t>(index)}});
       for (const Steering& inner : steering.body)

@@ -13,7 +13,8 @@ struct ConditionProfile {
   double reached = 0;
   double held = 0;
   bool guessed = false;
-  bool on_data = false;  // and not on sizes and loop variables alone
+  bool recursive = false;  // it is in a function, and a call depends on it
+  bool on_data = false;    // and not on sizes and loop variables alone
 };
 
 struct LoopProfile {
