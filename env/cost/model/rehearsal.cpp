@@ -15,6 +15,7 @@ using native::RegType;
 
 // The stores to each buffer that a load may still find on their way to the cache.
 constexpr size_t recent_stores = 16;
+constexpr double most_replayed_steps = 200;
 constexpr uint32_t no_access = ~uint32_t{0};
 
 // When a value is ready: since the rehearsal began, and since the current iteration did.
@@ -76,7 +77,7 @@ class Rehearser {
 
  private:
   enum class Inner : uint8_t { Studied, Summarized };
-  enum class Watch : uint8_t { None, First, Second };
+  enum class Watch : uint8_t { None, First, Second, Muted };
   struct Note {
     double time = 0;
     uint32_t access = no_access;
@@ -124,15 +125,25 @@ class Rehearser {
     }
   }
 
-  // Plays one iteration, and delays what it wrote by what the others would add.
+  // Plays one iteration, and delays what it wrote by what the others would add. A short loop is played whole,
+  // as a chain may pass from its last cell to the first of its next run.
   void summarize(uint32_t loop) {
     const size_t first_write = log_.size();
     const uint64_t before = clock_;
-    play(loop, Inner::Summarized);
     const BlockFlow& header = flow_[function_.loops[loop].header];
+    const double steps =
+        first_steps_[function_.loops[loop].exit] - first_steps_[function_.loops[loop].header];
+    const bool is_short = header.trips * steps * replays_ <= most_replayed_steps;
+    const int plays = is_short ? static_cast<int>(header.trips) : 1;
+    const Watch watch = std::exchange(watch_, Watch::Muted);
+    replays_ *= plays;
+    for (int turn = 1; turn < plays; ++turn) play(loop, Inner::Summarized);
+    watch_ = watch;
+    play(loop, Inner::Summarized);
+    replays_ /= plays;
     const uint32_t depth = function_.loops[loop].depth;
     const uint64_t last = clock_++;
-    const double more = share_of(function_.loops[loop].header - 1) * (header.trips - 1);
+    const double more = share_of(function_.loops[loop].header - 1) * (header.trips - plays);
     for (size_t i = first_write; i < log_.size(); ++i) {
       Place& place = places_[log_[i]];
       if (place.written <= before || place.written > last) continue;
@@ -205,6 +216,7 @@ class Rehearser {
     place.written = ++clock_;
     log_.push_back(static_cast<uint32_t>(target));
     depth_ = std::max(depth_, ready.depth);
+    if (watch_ == Watch::Muted) return;
     // A value that is later by more than its own depth has only begun to depend on an old one.
     const double growth = ready.time - std::exchange(notes_[index].time, ready.time);
     if (watch_ != Watch::Second || watched_ == 0 || growth <= 0 || growth > 1.001 * ready.depth) return;
@@ -269,7 +281,7 @@ class Rehearser {
   }
 
   void note_address(uint32_t index, const Inst& inst, const OperandValues& operands, int64_t address) {
-    if (notes_[index].access == no_access) return;
+    if (notes_[index].access == no_access || watch_ == Watch::Muted) return;
     Access& access = result_.accesses[notes_[index].access];
     // These wrap round no sooner than any buffer ends.
     address %= int64_t{1} << 40U;
@@ -303,6 +315,7 @@ class Rehearser {
   double dispatched_ = 0;
   std::vector<double> in_flight_;  // for each instruction of this iteration: when all before it are done
   double share_ = 1;
+  int replays_ = 1;  // of the short loops around
 };
 
 }  // namespace
