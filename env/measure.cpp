@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <ctime>
 #include <utility>
 
 namespace nestsmith {
@@ -79,6 +80,12 @@ bool are_enough(std::span<const double> turns, const Timing& timing) {
          spent >= longest_sampling;
 }
 
+Seconds processor_time_of_thread() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+}
+
 [[gnu::noinline]] void multiply_in_a_chain() {
   uint64_t value = 3;
   for (int i = 0; i < 2500; ++i) {
@@ -147,7 +154,11 @@ Timing time_against(const Yardstick& yardstick, const std::function<void(size_t)
   const auto warm_pace = [&] { return std::min({pace.sample(1), pace.sample(1), pace.sample(1)}); };
   Timing timing;
   for (Seconds before = warm_pace(); turns.empty() || !are_enough(turns, timing);) {
-    const Seconds turn = take_turn(stopwatch, timing);
+    // With more threads than cores, no sample of a long run is free of other threads' time.
+    const bool may_be_long = !clock && (turns.empty() || turns.front() >= long_run.count());
+    const Seconds used = may_be_long ? processor_time_of_thread() : Seconds(0);
+    Seconds turn = take_turn(stopwatch, timing);
+    if (may_be_long && turn >= long_run) turn = std::min(turn, processor_time_of_thread() - used);
     const Seconds after = turn < long_run ? pace.sample(1) : warm_pace();
     const double scaled = turn / std::min(std::exchange(before, after), after) * yardstick.seconds;
     turns.insert(std::ranges::upper_bound(turns, scaled), scaled);

@@ -34,7 +34,7 @@ struct Processor {
   double padding = 0.91;  // that aligns an innermost loop
   double call = 1.1;
 
-  // Latencies.
+  // Latencies, less what the overlap of iterations hides of them as a rule.
   double add_latency = 2.7;
   double fma_latency = 4.5;
   double divide_latency = 7.3;
@@ -59,14 +59,14 @@ struct Processor {
   double resolution = 0.57;           // the share of the condition's latency that adds to it
   double guessed_surprise = 0.7;      // what remains of one that is only guessed
   double recursive_surprise = 0.14;   // likewise in a function, whose calls mostly go alike
-  double learnt_surprises = 2900;     // this many in a run are half learnt by heart
   double irregular_surprise = 0.052;  // likewise at the end of a loop whose trips follow loop variables
+  double learnt_surprises = 2900;     // this many in a run are half learnt by heart
   double learnt_trips = 330;          // likewise, of a loop's exit
   double pattern_surprise = 0.016;    // what remains of a surprise that follows from loop variables
   double loop_entry = 0.31;
   double run_overhead = 74;
 
-  // Of each miss in the first, second and third level of cache.
+  // What a miss adds in the first, second and third level of cache.
   std::array<double, 3> streamed_miss = {2.1, 1.7, 10};
   std::array<double, 3> scattered_miss = {2, 4.5, 30};
   double written_miss = 0.67;    // a factor
