@@ -78,8 +78,18 @@ bool FingerprintDomain::is_reordered(Op op, Type type) const {
          (op == Op::Add || op == Op::Sub || op == Op::Mul || op == Op::Div || op == Op::Fma);
 }
 
+// To divide by a power of two is to multiply by its reciprocal, and a pass may turn one into the other.
+std::optional<Printed> FingerprintDomain::factor_for(Op op, Type type, const Value& divisor) const {
+  if (op != Op::Div || !is_reordered(op, type) || divisor.varies) return std::nullopt;
+  const auto number = nestsmith::convert(divisor.number, type, Type::F64).as<double>();
+  int exponent = 0;
+  if (std::abs(std::frexp(number, &exponent)) != 0.5 || std::abs(exponent) > 120) return std::nullopt;
+  return known(type, nestsmith::convert(Scalar::of(1 / number), Type::F64, type));
+}
+
 Printed FingerprintDomain::operate(Op op, Type type, const Value& a, const Value& b, const Value& c) const {
   if (op == Op::Select) return choose(a, b, c);
+  if (const auto factor = factor_for(op, type, b)) return operate(Op::Mul, type, a, *factor, c);
   if (is_extreme(op) && (is_float(type) || a.print == b.print)) {
     return choose(apply(op == Op::Min ? Op::Lt : Op::Gt, type, a, b, b), a, b);
   }
@@ -98,6 +108,7 @@ Printed FingerprintDomain::operate(Op op, Type type, const Value& a, const Value
 // A reduction folds no constants into its fingerprint, since which of them meet depends on the order.
 Printed FingerprintDomain::update(Op op, Type cell_type, Value a, const Value& b) const {
   const Type type = loaded(cell_type);
+  if (const auto factor = factor_for(op, type, b)) return update(Op::Mul, cell_type, a, *factor);
   const bool is_reduction =
       is_float(type) ? floats_ != Floats::Exact : op != Op::Div && decisions_ == nullptr;
   if (!is_reduction) return apply(op, type, a, b, b);

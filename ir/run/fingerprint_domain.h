@@ -76,6 +76,7 @@ class FingerprintDomain {
   [[nodiscard]] Value choose(const Value& condition, const Value& yes, const Value& no) const;
   [[nodiscard]] Value operate(Op op, Type type, const Value& a, const Value& b, const Value& c) const;
   [[nodiscard]] bool is_reordered(Op op, Type type) const;
+  [[nodiscard]] std::optional<Value> factor_for(Op op, Type type, const Value& divisor) const;
 
   [[nodiscard]] uint64_t comparison(Op op, Type type, uint64_t a, uint64_t b) const;
   [[nodiscard]] uint64_t integer_operation(Op op, Type type, uint64_t a, const Value& b) const;

@@ -111,6 +111,11 @@ TEST(Runtime, HasNoEpsilonForRelaxedKernels) {
               HasSubstr("by more than the order of rounding"));
 }
 
+TEST(Runtime, AcceptsAReciprocalBesideAReorderedSum) {
+  const Kernel start = over_arrays("y[0] = 0.0; for i in 0..N { y[0] += exp(x[i]) / 0.25 }", 300, "relaxed");
+  EXPECT_EQ(verdict_on(start, transform(start, "strength_reduction; vectorize i; contract")), "");
+}
+
 TEST(Runtime, CatchesARelaxedStateThatIsWrongOnlyAtFullSize) {
   const auto kernel = [](std::string_view extra) {
     return over_arrays(fmt::format("for i in 0..N {{ y[i] = x[i] / 3.0 {} }}", extra), 1100000, "relaxed");
