@@ -46,9 +46,9 @@ std::span<const Space* const> named_or(const std::optional<std::vector<const Spa
 }
 
 // A state does not say which space its actions are from, but only "stop" is in both.
-const ActionSpace& space_of(const EnvState& state, const ActionSpace& preferred) {
-  for (const ActionSpace* space : {&preferred, &pass_order_space(), &schedule_space()}) {
-    if (space->reads(state.commandline)) return *space;
+const ActionSpace* space_of(const EnvState& state, const ActionSpace* preferred) {
+  for (const ActionSpace* space : {preferred, &pass_order_space(), &schedule_space()}) {
+    if (space->reads(state.commandline)) return space;
   }
   return preferred;
 }
@@ -83,6 +83,10 @@ class Episode : public EpisodeRecord {
  public:
   Episode(EpisodeRecord record, std::unique_ptr<Position> position)
       : EpisodeRecord(std::move(record)), position(std::move(position)) {}
+
+  [[nodiscard]] std::unique_ptr<Episode> fork() const {
+    return std::make_unique<Episode>(*this, position->fork());
+  }
 
   void take(int action, StepResult& result) {
     actions.push_back(action);
@@ -137,7 +141,10 @@ const Kernel& Environment::kernel() const { return episode().position->kernel();
 const ActionMask& Environment::action_mask() { return episode().position->mask(); }
 std::string Environment::script() const { return episode().script; }
 std::string Environment::ir_sha1() const { return nestsmith::ir_sha1(kernel()); }
-void Environment::close() { episode_.reset(); }
+void Environment::close() {
+  episode_.reset();
+  *scratch_ = {};
+}
 
 std::string Environment::step_text(int action) {
   episode().space->check(action);
@@ -190,7 +197,10 @@ StepResult Environment::multistep(std::span<const int> actions, const Wanted& wa
   const std::span rewarded = named_or(wanted.rewards, settings_.reward_space);
 
   StepResult result;
-  std::string_view kind_of_error = "TooLarge";  // the only way in which an action fails
+  // An observation that needs an outside tool may fail through no fault of the actions.
+  std::unique_ptr<Episode> before;
+  if (std::ranges::any_of(observed, &ObservationSpace::platform_dependent)) before = now.fork();
+  bool is_observing = false;
   const auto end_with = [&](std::string_view type, const std::exception& error) {
     now.done = true;
     result.error_type = type;
@@ -203,7 +213,7 @@ StepResult Environment::multistep(std::span<const int> actions, const Wanted& wa
   try {
     for (auto action = actions.begin(); action != actions.end() && !now.done; ++action)
       now.take(*action, result);
-    kind_of_error = "ObservationFailed";
+    is_observing = true;
     for (const RewardSpace* space : rewarded)
       result.rewards.push_back(now.ledger.total(*space, kernel(), settings_.cached));
     for (const ObservationSpace* space : observed)
@@ -211,7 +221,11 @@ StepResult Environment::multistep(std::span<const int> actions, const Wanted& wa
   } catch (const CostError& error) {
     end_with(error.type(), error);
   } catch (const Error& error) {
-    end_with(kind_of_error, error);
+    if (is_observing && before) {
+      episode_ = std::move(before);
+      throw;
+    }
+    end_with(is_observing ? "ObservationFailed" : "TooLarge", error);
   } catch (const std::exception& error) {
     end_with("InternalError", error);
   }
@@ -224,7 +238,7 @@ StepResult Environment::multistep(std::span<const int> actions, const Wanted& wa
 Environment Environment::fork() const {
   Environment copy(next_benchmark_, settings_);
   copy.start_ = start_;
-  if (episode_) copy.episode_ = std::make_unique<Episode>(*episode_, episode_->position->fork());
+  if (episode_) copy.episode_ = episode_->fork();
   return copy;
 }
 
@@ -264,9 +278,11 @@ ValidationResult Environment::validate(const EnvState& state) const {
   bool* failure = &result.actions_replay_failed;
   try {
     Environment replay(benchmark_for(state),
-                       {&space_of(state, action_space()), nullptr, compares_reward ? space : nullptr});
+                       {space_of(state, &action_space()), nullptr, compares_reward ? space : nullptr});
     const StepResult last = replay.apply(state);
     if (!last.error_type.empty()) throw Error(last.error_details);
+    if (replay.actions().size() != replay.action_space().from_string(state.commandline).size())
+      throw Error("the state has actions after its stop");
 
     result.reward_validated = compares_reward;
     const double claimed = state.reward.value_or(0);

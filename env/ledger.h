@@ -8,7 +8,7 @@ namespace nestsmith {
 
 class Ledger {
  public:
-  Ledger(Benchmark benchmark, const Kernel& start) : benchmark_(std::move(benchmark)), start_(start) {}
+  Ledger(Benchmark benchmark, Kernel start) : benchmark_(std::move(benchmark)), start_(std::move(start)) {}
 
   // The reward from the start to this kernel. Throws CostError, and pays nothing out.
   double total(const RewardSpace& space, const Kernel& kernel, bool cached);

@@ -129,39 +129,53 @@ void LoopFacts::forget(LoopFact& fact) const {
   fact.carries = Carries::Unknown;
 }
 
+// One step, as far as the facts care.
+struct LoopFacts::Change {
+  Effect effect;
+  bool on_tangled_loop = false;
+  bool unrolls = false;
+  bool stages_an_output = false;
+  bool rebases = false;  // the bounds move with the loops around, and so do the groups and the tail
+};
+
+void LoopFacts::change_named(LoopFact& fact, const Change& change) const {
+  const Effect effect = change.effect;
+  if (effect != Effect::Keeps && effect != Effect::Groups) renew(fact);
+  if (change.on_tangled_loop &&
+      (effect == Effect::Swaps || effect == Effect::Tiles || effect == Effect::Offsets))
+    forget(fact);
+  if (change.unrolls) group(fact);
+  fact.is_derived |= change.unrolls;
+}
+
+void LoopFacts::change_outer(LoopFact& fact, const Change& change) const {
+  if (change.effect == Effect::Rewrites || (change.stages_an_output && fact.carries != Carries::Other))
+    forget(fact);
+  if (change.stages_an_output || change.rebases) renew(fact);
+  if (change.effect == Effect::Offsets || change.rebases) forget_straight(fact);
+}
+
 void LoopFacts::follow(Step& step, Effect effect, const Outline& before, const Outline& after) {
   ++steps_;
   const StepTargets targets(step);
   const Site* first = targets.loops.empty() ? nullptr : *before.loop(targets.loops[0]);
-  const bool was_tangled = first != nullptr && find(targets.loops[0])->carries == Carries::Other;
-  const bool unrolls = effect == Effect::Groups && targets.made.empty();
   const Buffer* staged = before.kernel()->argument(targets.buffer);
-  const bool stages_an_output = effect == Effect::Stages && (staged == nullptr || staged->role != Role::In);
-  // Where the bounds move with the loops around, so do the groups and the tail.
-  const bool rebases = (effect == Effect::Groups || effect == Effect::Tiles) &&
-                       std::ranges::any_of(targets.loops, [&](Name loop) {
-                         return has_moving_bound(**before.loop(loop), *before.kernel());
-                       });
+  const auto moves = [&](Name loop) { return has_moving_bound(**before.loop(loop), *before.kernel()); };
+  const Change change{
+      .effect = effect,
+      .on_tangled_loop = first != nullptr && find(targets.loops[0])->carries == Carries::Other,
+      .unrolls = effect == Effect::Groups && targets.made.empty(),
+      .stages_an_output = effect == Effect::Stages && (staged == nullptr || staged->role != Role::In),
+      .rebases =
+          (effect == Effect::Groups || effect == Effect::Tiles) && std::ranges::any_of(targets.loops, moves)};
 
-  const auto change_outer = [&](LoopFact& fact) {
-    if (effect == Effect::Rewrites || (stages_an_output && fact.carries != Carries::Other)) forget(fact);
-    if (stages_an_output || rebases) renew(fact);
-    if (effect == Effect::Offsets || rebases) forget_straight(fact);
-  };
-  const auto change_named = [&](LoopFact& fact) {
-    if (effect != Effect::Keeps && effect != Effect::Groups) renew(fact);
-    if (was_tangled && (effect == Effect::Swaps || effect == Effect::Tiles || effect == Effect::Offsets))
-      forget(fact);
-    if (unrolls) group(fact);
-    fact.is_derived |= unrolls;
-  };
   for (size_t k = 0; k < facts_.size(); ++k) {
     const Site& site = *before.loops()[k];
     const bool is_named = first == nullptr || std::ranges::count(targets.loops, facts_[k].loop) > 0;
-    if (is_named) change_named(facts_[k]);
-    if (is_named || site.encloses(*first)) change_outer(facts_[k]);
+    if (is_named) change_named(facts_[k], change);
+    if (is_named || site.encloses(*first)) change_outer(facts_[k], change);
     // A jam hands the loop's dependences to those inside it.
-    if (unrolls && was_tangled && first->encloses(site)) forget(facts_[k]);
+    if (change.unrolls && change.on_tangled_loop && first->encloses(site)) forget(facts_[k]);
   }
   if (effect == Effect::Stages) staged_.push_back(targets.made[0]);
   if (targets.made.size() == 2 * targets.loops.size()) rename_pieces(targets.loops, targets.made);

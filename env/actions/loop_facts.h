@@ -58,6 +58,10 @@ class LoopFacts {
   void follow(Step& step, Effect effect, const Outline& before, const Outline& after);
 
  private:
+  struct Change;
+
+  void change_named(LoopFact& fact, const Change& change) const;
+  void change_outer(LoopFact& fact, const Change& change) const;
   LoopFact* find(Name loop);
   void renew(LoopFact& fact) const;
   void forget(LoopFact& fact) const;

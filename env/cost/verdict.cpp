@@ -54,6 +54,10 @@ double distance(Type type, Scalar a, Scalar b) {
   return std::abs(convert(a, type, Type::F64).as<double>() - convert(b, type, Type::F64).as<double>());
 }
 
+bool is_finite(Type type, Scalar value) {
+  return std::isfinite(convert(value, type, Type::F64).as<double>());
+}
+
 class Examination {
  public:
   Examination(const Kernel& start, const Kernel& state, const RunLimits& limits)
@@ -138,6 +142,9 @@ class Examination {
   void check_sensitivity() const {
     const Arguments& nearest = workload_->outputs;
     std::vector<double> reach(nearest.size());
+    // Where rounding alone makes or unmakes a NaN or an infinity, it explains any value.
+    std::vector<std::vector<bool>> unbounded;
+    for (const Tensor& output : nearest) unbounded.emplace_back(output.cells());
     for (const int rounding : {FE_UPWARD, FE_DOWNWARD}) {
       const Arguments pushed = compiled_results(start_, workload_->inputs, limits_, rounding).outputs;
       for (size_t i = 0; i < nearest.size(); ++i) {
@@ -146,13 +153,16 @@ class Examination {
         for (int64_t cell = 0; cell < nearest[i].cells(); ++cell) {
           const double moved = distance(type, pushed[i].get(cell), nearest[i].get(cell));
           if (std::isfinite(moved)) furthest = std::max(furthest, moved);
+          if (is_finite(type, pushed[i].get(cell)) != is_finite(type, nearest[i].get(cell)))
+            unbounded[i][cell] = true;
         }
         reach[i] += furthest;
       }
     }
     Runner(code_, *workload_)
         .require(nearest, ", by more than rounding explains", [&](const fuzz::WrongCell& cell) {
-          return distance(cell.type, cell.got, cell.expected) <= 2 * reach[cell.argument];
+          return unbounded[cell.argument][cell.index] ||
+                 distance(cell.type, cell.got, cell.expected) <= 2 * reach[cell.argument];
         });
   }
 

@@ -11,6 +11,11 @@ constexpr double iteration_work = 2;
 constexpr double call_work = 16;
 constexpr double division_work = 8;
 constexpr double library_work = 64;
+// A load from a place that data choose waits for memory, if the buffer is past the caches.
+constexpr double most_second_level_bytes = 1 << 20;
+constexpr double most_third_level_bytes = 1 << 24;
+constexpr double third_level_work = 64;
+constexpr double memory_work = 512;
 // A callee this large is not inlined, so it pays for itself as it runs.
 constexpr double most_inlined_work = 4096;
 constexpr double highest_price = 1 << 26;
@@ -38,13 +43,14 @@ int64_t as_price(double work) { return static_cast<int64_t>(std::min(work, highe
 // Counts the whole work of calls, or only what may be inlined.
 class WorkPrices::Counter {
  public:
-  Counter(const NameMap<double>& calls, bool whole) : calls_(calls), whole_(whole) {}
+  Counter(const WorkPrices& prices, bool whole) : prices_(prices), whole_(whole) {}
 
   [[nodiscard]] double of(const Expr& expr) const {
     double work = 0;
     for_each_node(expr, [&](const Expr& node) {
       const auto* call = node.as<Call>();
       work += call != nullptr ? of_call(call->function) : work_of_node(node);
+      if (const auto* read = node.as<Load>()) work += of_miss(*read);
     });
     return work;
   }
@@ -89,18 +95,50 @@ class WorkPrices::Counter {
     return work;
   }
 
+  [[nodiscard]] double of_miss(const Load& read) const {
+    const double* work = prices_.miss_work_.find(read.buffer);
+    const auto is_irregular = [&](const Expr& index) { return prices_.comes_from_data(index); };
+    return work != nullptr && std::ranges::any_of(read.indices, is_irregular) ? *work : 0;
+  }
+
   [[nodiscard]] double of_call(Name function) const {
-    const double* known = calls_.find(function);
+    const double* known = prices_.call_work_.find(function);
     const double work = known != nullptr ? *known : INFINITY;
     return whole_ ? work : std::isinf(work) ? 1 : std::min(work, most_inlined_work);
   }
 
-  const NameMap<double>& calls_;
+  const WorkPrices& prices_;
   bool whole_;
 };
 
+bool WorkPrices::comes_from_data(const Expr& expr) const {
+  bool found = !expr->pure();
+  for_each_node(expr, [&](const Expr& node) {
+    found = found || (node.as<Var>() != nullptr && data_lets_.find(node.as<Var>()->name) != nullptr);
+  });
+  return found;
+}
+
+void WorkPrices::note_large_buffers() {
+  const Scope sizes(kernel_, Sizes::Current);
+  const auto note = [&](const Buffer& buffer) {
+    double bytes = bytes_of(buffer.type);
+    for (const Expr& dim : buffer.dims) bytes *= static_cast<double>(sizes.range(dim).hi);
+    if (bytes > most_second_level_bytes)
+      miss_work_[buffer.name] = bytes > most_third_level_bytes ? memory_work : third_level_work;
+  };
+  for (const Buffer& argument : kernel_->arguments) note(argument);
+  for_each_stmt(kernel_->body, [&](const Stmt& stmt) {
+    if (const auto* tmp = stmt.as<Buffer>()) note(*tmp);
+    const auto* let = stmt.as<Let>();
+    if (let != nullptr && !is_float(let->value.type()) && comes_from_data(let->value))
+      data_lets_[let->name] = 1;
+  });
+}
+
 // Callees come before their callers. A function that never becomes ready leads to recursion.
 WorkPrices::WorkPrices(const Kernel& kernel) : kernel_(kernel) {
+  note_large_buffers();
   const std::vector<Function>& functions = kernel->functions;
   std::vector<int> waiting(functions.size());
   NameMap<std::vector<size_t>> callers;
@@ -117,7 +155,7 @@ WorkPrices::WorkPrices(const Kernel& kernel) : kernel_(kernel) {
   while (!ready.empty()) {
     const Function& function = functions[ready.back()];
     ready.pop_back();
-    const double work = call_work + Counter(call_work_, true).of(function.body);
+    const double work = call_work + Counter(*this, true).of(function.body);
     call_work_[function.name] = std::min(work, 1e100);
     for (const size_t caller : callers[function.name]) {
       if (--waiting[caller] == 0) ready.push_back(caller);
@@ -126,15 +164,15 @@ WorkPrices::WorkPrices(const Kernel& kernel) : kernel_(kernel) {
 }
 
 int64_t WorkPrices::of(const Loop& loop) const {
-  return as_price(iteration_work + Counter(call_work_, false).outside_loops(loop.body));
+  return as_price(iteration_work + Counter(*this, false).outside_loops(loop.body));
 }
 
 int64_t WorkPrices::of(const Function& function) const {
-  return as_price(call_work + Counter(call_work_, false).of(function.body));
+  return as_price(call_work + Counter(*this, false).of(function.body));
 }
 
 double WorkPrices::most_work() const {
-  return Counter(call_work_, true).most(kernel_->body, Scope(kernel_, Sizes::Current));
+  return Counter(*this, true).most(kernel_->body, Scope(kernel_, Sizes::Current));
 }
 
 }  // namespace nestsmith::cost

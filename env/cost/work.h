@@ -21,7 +21,12 @@ class WorkPrices final : public BudgetPrices {
  private:
   class Counter;
 
+  void note_large_buffers();
+  [[nodiscard]] bool comes_from_data(const Expr& expr) const;
+
   const Kernel& kernel_;
+  NameMap<double> miss_work_;  // by large buffer
+  NameMap<uint8_t> data_lets_;
   NameMap<double> call_work_;  // with that of the calls inside
 };
 

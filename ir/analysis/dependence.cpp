@@ -101,6 +101,12 @@ bool may_conflict(const Access& first, const Access& second, const Reordering& r
          !updates_commute(*a, *b, first.scope.buffer(first.buffer)->type, first.scope.kernel()->relaxed);
 }
 
+bool distances_may_reverse(const Access& first, const Access& second, const Scope& region,
+                           const Reordering& reordering) {
+  const Distances distances(first, second, region);
+  return distances.may_share_a_cell() && reordering.may_reverse(first, second, distances);
+}
+
 std::string actor_of(const Access& access) {
   const Stmt& stmt = *access.stmt;
   if (const auto* branch = stmt.as<If>()) return fmt::format("'if {}'", branch->condition);
@@ -202,6 +208,7 @@ std::optional<Conflict> find_conflict(const Accesses& accesses, const Scope& reg
 
   const bool is_quick = QuickVerdicts::in_force();
   const bool wants_witness = reordering.wants_witness && !is_quick;
+  const int64_t charge = is_quick ? 1 : 0;
   std::optional<Conflict> possible;
   int queries_left = queries_for_a_witness;
   auto group = sorted.begin();
@@ -209,11 +216,10 @@ std::optional<Conflict> find_conflict(const Accesses& accesses, const Scope& reg
     if ((*first)->buffer != (*group)->buffer) group = first;
     for (auto second = group; second != sorted.end() && (*second)->buffer == (*first)->buffer; ++second) {
       if (!may_conflict(**first, **second, reordering)) continue;
-      if (is_quick) WorkLimit::spend(cost_of_distances);
-      const Distances distances(**first, **second, region);
-      if (!distances.may_share_a_cell() || !reordering.may_reverse(**first, **second, distances)) continue;
+      WorkLimit::spend(charge * cost_of_distances);
+      if (!distances_may_reverse(**first, **second, region, reordering)) continue;
       if (possible && --queries_left < 0) return possible;
-      if (is_quick) WorkLimit::spend(cost_of_a_query);
+      WorkLimit::spend(charge * cost_of_a_query);
       std::optional<Conflict> conflict =
           conflict_between(**first, **second, region, reordering, wants_witness);
       if (conflict && (conflict->certain || !wants_witness)) return conflict;
@@ -226,8 +232,7 @@ std::optional<Conflict> find_conflict(const Accesses& accesses, const Scope& reg
 bool may_be_reversed(const Access& first, const Access& second, const Scope& region,
                      const Reordering& reordering) {
   if (reordering.concerns && !reordering.concerns(first, second)) return false;
-  const Distances distances(first, second, region);
-  return distances.may_share_a_cell() && reordering.may_reverse(first, second, distances) &&
+  return distances_may_reverse(first, second, region, reordering) &&
          !PairQuery(first, second, region, reordering, Sizes::Any).is_impossible(Effort::Moderate);
 }
 

@@ -5,6 +5,7 @@
 #include <nanobind/stl/pair.h>
 #include <nestsmith/env/environment.h>
 #include <nestsmith/ir/traverse.h>
+#include <nestsmith/transforms/passes/passes.h>
 
 namespace nestsmith::python {
 namespace {
@@ -80,6 +81,10 @@ void bind_spaces(nb::module_& module) {
     return each_described(action_spaces(), [](const ActionSpace* space) { return space->name; });
   });
   module.def("action_flags", [](std::string_view space) { return find_action_space(space).flags; });
+  module.def("pipelines", [] {
+    const auto listed = [](std::span<const int> passes) { return std::vector(passes.begin(), passes.end()); };
+    return std::vector{listed(o3_pipeline()), listed(oz_pipeline())};
+  });
   module.def("action_descriptions",
              [](std::string_view space) { return find_action_space(space).descriptions; });
   module.def("action_named", [](std::string_view space, std::string_view flag) {

@@ -3,7 +3,7 @@
 from nestsmith import errors, expr, spaces, tasks
 from nestsmith._core import CompiledKernel, Kernel, __version__
 from nestsmith.builder import Builder
-from nestsmith.compiler_env import CompilerEnv, make
+from nestsmith.compiler_env import O3_ACTIONS, OZ_ACTIONS, CompilerEnv, make
 from nestsmith.datasets import Benchmark, Dataset
 from nestsmith.errors import Error, Fault, Refused, ServiceError, SessionNotFound
 from nestsmith.fuzzing import CheckResult, Finding, FuzzReport, check, fuzz, replay
@@ -19,6 +19,8 @@ from nestsmith.state import (
 from nestsmith.tasks import TaskEnv, grade
 
 __all__ = [
+    "O3_ACTIONS",
+    "OZ_ACTIONS",
     "Benchmark",
     "Builder",
     "CheckResult",

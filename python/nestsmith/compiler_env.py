@@ -31,6 +31,8 @@ RewardSpaces: TypeAlias = Iterable[str | Reward] | None
 ACTION_SPACE_OF_ID = {"PassOrder-v0": "PassOrder", "Schedule-v0": "Schedule"}
 DEFAULT_BENCHMARK = "matmul"
 DEFAULT_REWARD = "Runtime"
+# The fixed pipelines, as actions of PassOrder.
+O3_ACTIONS, OZ_ACTIONS = map(tuple, _core.pipelines())
 
 
 class OptionalArgumentValue(enum.Enum):
@@ -119,7 +121,7 @@ class CompilerEnv:
 
     @property
     def reward_space(self) -> Reward | None:
-        """What step() rewards. After a change, episode_reward counts from there."""
+        """What step() rewards: the drop in its cost since that space was last read, or since the reset."""
         return self._settings.reward
 
     @reward_space.setter
@@ -191,6 +193,8 @@ class CompilerEnv:
         timeout: float | None = None,
     ) -> StepResult:
         """Takes the actions up to the first "stop", and then observes once."""
+        if isinstance(observation_spaces, str) or isinstance(reward_spaces, str):
+            raise TypeError("observation_spaces and reward_spaces take lists of names, not one name")
         actions = list(actions)
         default_spec, default_reward = self._settings.observation, self._settings.reward
         specs = (
@@ -360,13 +364,15 @@ class CompilerEnv:
         return self._action_spaces[name]
 
     def _spec_named(self, space: str | ObservationSpaceSpec) -> ObservationSpaceSpec:
+        if not isinstance(space, str | ObservationSpaceSpec):
+            raise TypeError(f"an observation space is given by its name or its spec, not as {space!r}")
         return space if isinstance(space, ObservationSpaceSpec) else self.observation.spaces[space]
 
     def _reward_named(self, space: str | Reward) -> Reward:
         return self.reward.spaces[space.name if isinstance(space, Reward) else space]
 
     def _spec_of(self, space: str | ObservationSpaceSpec | None) -> ObservationSpaceSpec | None:
-        return self._spec_named(space) if space else None
+        return None if space is None or space == "" else self._spec_named(space)
 
     def _reward_of(self, space: str | Reward | None) -> Reward | None:
         return self._reward_named(space) if space else None

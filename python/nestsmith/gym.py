@@ -27,7 +27,7 @@ class KernelEnv(gymnasium.Env[Any, np.int64]):
         self,
         action_space: str,
         *,
-        benchmark: BenchmarkLike | Dataset = DEFAULT_BENCHMARK,
+        benchmark: BenchmarkLike | Dataset | None = None,
         observation_space: str | None = None,
         reward_space: str = DEFAULT_REWARD,
         render_mode: str | None = None,
@@ -38,7 +38,7 @@ class KernelEnv(gymnasium.Env[Any, np.int64]):
         if not reward_space:
             raise Error("a Gymnasium environment needs a reward space")
         self.render_mode = render_mode
-        self._source = _benchmark_or_dataset(benchmark)
+        self._source = _benchmark_or_dataset(DEFAULT_BENCHMARK if benchmark is None else benchmark)
         # For all else that CompilerGym's API offers: forks, states and other spaces.
         self.compiler_env = CompilerEnv(
             benchmark=next(iter(self._source)) if isinstance(self._source, Dataset) else self._source,

@@ -116,6 +116,17 @@ TEST(Runtime, AcceptsAReciprocalBesideAReorderedSum) {
   EXPECT_EQ(verdict_on(start, transform(start, "strength_reduction; vectorize i; contract")), "");
 }
 
+TEST(Runtime, AcceptsAnyValueWhereRoundingAloneMakesANan) {
+  const Kernel deviation = parse_kernel(R"(kernel k(N = 2000000) relaxed {
+    in A: f32[N]; out Y: f32
+    tmp s: f32; tmp q: f32
+    s = 0.0; q = 0.0
+    for i in 0..N { let x = A[i] / 3.0 + 100.0; s += x; q += x * x }
+    Y = sqrt(q / f32(N) - s / f32(N) * s / f32(N))
+  })");
+  EXPECT_EQ(verdict_on(deviation, transform(deviation, "vectorize i")), "");
+}
+
 TEST(Runtime, CatchesARelaxedStateThatIsWrongOnlyAtFullSize) {
   const auto kernel = [](std::string_view extra) {
     return over_arrays(fmt::format("for i in 0..N {{ y[i] = x[i] / 3.0 {} }}", extra), 1100000, "relaxed");
@@ -176,6 +187,18 @@ TEST(CostLimits, StopStartsAndStatesThatRunTooLong) {
     EXPECT_THAT(verdict_on(over_arrays(body), tight_limits), StartsWith("TooSlow")) << body;
     EXPECT_THAT(verdict_on(quick, over_arrays(body), tight_limits), StartsWith("TooSlow")) << body;
   }
+}
+
+TEST(CostLimits, CountTheWaitForMemory) {
+  const auto chase = [](int64_t size) {
+    return over_arrays(
+        "tmp at: i32; at = 0; for i in 0..4000 { let next = i64(at) % N; at += n[next] + i32(i) }; y[0] = "
+        "f32(at)",
+        size);
+  };
+  const RunLimits limits{.work = 200'000};
+  EXPECT_EQ(verdict_on(chase(1000), limits), "");
+  EXPECT_THAT(verdict_on(chase(300'000), limits), StartsWith("TooSlow"));
 }
 
 TEST(CostLimits, StopExponentialRecursion) {

@@ -143,6 +143,7 @@ TEST(Environment, ValidationNamesWhatIsWrong) {
   state.commandline = "no_such_pass";
   EXPECT_TRUE(env.validate(state).actions_replay_failed);
   EXPECT_TRUE(env.validate({"no_such_kernel", {}, 0, ""}).actions_replay_failed);
+  EXPECT_TRUE(env.validate({"axpy", {}, 0, "stop; vectorization"}).actions_replay_failed);
   // The actions of the other space are recognised.
   EXPECT_TRUE(env.validate({"axpy", {}, 0, "vectorize L0; stop"}).okay());
   // A measured reward is never compared.

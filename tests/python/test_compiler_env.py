@@ -306,3 +306,27 @@ def test_a_program_may_end_while_its_daemon_threads_step():
         playing.wait()
     """
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_the_pipelines_replay_to_their_baselines():
+    env = nestsmith.make(benchmark="dense", reward_space="ModelledCostO3")
+    env.reset()
+    assert env.multistep(nestsmith.O3_ACTIONS)[1] == 1
+    env.reset(reward_space="ObjectTextSizeOz")
+    assert env.multistep(nestsmith.OZ_ACTIONS)[1] == 1
+
+
+def test_a_missing_tool_leaves_the_episode_as_it_was(env, monkeypatch):
+    monkeypatch.setenv("CLANG", "/no/such/clang")
+    env.reset(reward_space=COUNT)
+    before = env.ir_sha1
+    with pytest.raises(ValueError, match="clang"):
+        env.step(FOLD, observation_spaces=["Bitcode"])
+    assert (env.ir_sha1, env.actions, env.episode_reward) == (before, [], 0)
+    assert env.step(FOLD)[1] > 0
+
+
+def test_a_name_in_place_of_a_list_is_refused(env):
+    env.reset()
+    with pytest.raises(TypeError, match="lists of names"):
+        env.step(FOLD, observation_spaces="Ir")
