@@ -153,9 +153,8 @@ class RoleFinder {
     outward(loop, [&](LoopRoles& user) {
       if (array.declaration != nullptr && user.site->encloses(*array.declaration)) return false;
       tell(user, is_reused);
-      is_reused = is_reused || std::ranges::none_of(cell, [&](const Expr& index) {
-                    return mentions(index, user.name(LoopRole::Self));
-                  });
+      const auto moves = [&](const Expr& index) { return mentions(index, user.name(LoopRole::Self)); };
+      is_reused = is_reused || (user.outer != nullptr && std::ranges::none_of(cell, moves));
       return true;
     });
   }

@@ -66,15 +66,16 @@ class LoopTable {
   }
 
   void visit(const Expr& expr) {
-    for_each_node(expr, [&](const Expr& node) {
-      if (const auto* read = node.as<Load>()) {
-        tally_access(LoopColumn::Loads, context_.motion_of_cell(read->indices));
-      } else if (const auto* apply = node.as<Apply>()) {
-        tally_operation(apply->op, apply->args.back().type());
-      } else if (node.as<Call>() != nullptr) {
-        tally(LoopColumn::Calls);
-      }
-    });
+    if (const auto* read = expr.as<Load>()) {
+      tally_access(LoopColumn::Loads, context_.motion_of_cell(read->indices));
+    } else if (const auto* apply = expr.as<Apply>()) {
+      tally_operation(apply->op, apply->args.back().type());
+    } else if (expr.as<Call>() != nullptr) {
+      tally(LoopColumn::Calls);
+    } else if (expr->depth <= 2) {
+      return;  // most subscripts are sums of variables
+    }
+    for_each_child(expr, [&](const Expr& child) { visit(child); });
   }
 
   void visit(const Store& store) {

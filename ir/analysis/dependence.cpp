@@ -208,7 +208,9 @@ std::optional<Conflict> find_conflict(const Accesses& accesses, const Scope& reg
 
   const bool is_quick = QuickVerdicts::in_force();
   const bool wants_witness = reordering.wants_witness && !is_quick;
-  const int64_t charge = is_quick ? 1 : 0;
+  const auto charge = [&](int64_t rows) {
+    if (is_quick) WorkLimit::spend(rows);
+  };
   std::optional<Conflict> possible;
   int queries_left = queries_for_a_witness;
   auto group = sorted.begin();
@@ -216,10 +218,10 @@ std::optional<Conflict> find_conflict(const Accesses& accesses, const Scope& reg
     if ((*first)->buffer != (*group)->buffer) group = first;
     for (auto second = group; second != sorted.end() && (*second)->buffer == (*first)->buffer; ++second) {
       if (!may_conflict(**first, **second, reordering)) continue;
-      WorkLimit::spend(charge * cost_of_distances);
+      charge(cost_of_distances);
       if (!distances_may_reverse(**first, **second, region, reordering)) continue;
       if (possible && --queries_left < 0) return possible;
-      WorkLimit::spend(charge * cost_of_a_query);
+      charge(cost_of_a_query);
       std::optional<Conflict> conflict =
           conflict_between(**first, **second, region, reordering, wants_witness);
       if (conflict && (conflict->certain || !wants_witness)) return conflict;
