@@ -26,7 +26,7 @@ FUZZ_FLAGS ?= --time 30s
 CAMPAIGN_FLAGS ?= --cases 1000000
 BENCH_FLAGS ?=
 
-.PHONY: help build program fuzz campaign test bench bench-python embeddings sanitize lint format clean
+.PHONY: help build program fuzz campaign test bench bench-python embeddings model sanitize lint format clean
 .PHONY: setup lint-setup configure configure-python compile check-format tidy lint-python
 
 help: ## Show this list
@@ -60,6 +60,10 @@ bench-python: build ## Time the Gymnasium environment, and watch its memory (BEN
 embeddings: configure ## Train the Inst2vec table again
 	cmake --build --preset release -j $(JOBS) --target train_embeddings
 	build/tools/train_embeddings env/observe/inst2vec_embeddings.inc
+
+model: configure ## Fit the cost model's constants to this processor
+	cmake --build --preset release -j $(JOBS) --target fit_model
+	build/tools/fit_model env/cost/model/processor.h
 
 sanitize: setup ## Run the C++ tests under ASan and UBSan
 	cmake --preset sanitize --log-level=WARNING

@@ -125,6 +125,8 @@ void run_once(benchmark::internal::Benchmark* suite) { suite->Iterations(1)->Uni
 #define NESTSMITH_IN_EVERY_GROUP(suite)                                                        \
   BENCHMARK_CAPTURE(suite, small_passes, Scale::Small, Moves::Passes)->Apply(run_once);        \
   BENCHMARK_CAPTURE(suite, small_loop_steps, Scale::Small, Moves::LoopSteps)->Apply(run_once); \
+  BENCHMARK_CAPTURE(suite, small_schedule, Scale::Small, Moves::Schedule)->Apply(run_once);    \
+  BENCHMARK_CAPTURE(suite, large_schedule, Scale::Large, Moves::Schedule)->Apply(run_once);    \
   BENCHMARK_CAPTURE(suite, large_passes, Scale::Large, Moves::Passes)->Apply(run_once);        \
   BENCHMARK_CAPTURE(suite, large_loop_steps, Scale::Large, Moves::LoopSteps)->Apply(run_once)
 NESTSMITH_IN_EVERY_GROUP(cost_repeatability);

@@ -1,6 +1,7 @@
 #include "cost_states.h"
 
 #include <nestsmith/backends/native/native.h>
+#include <nestsmith/env/actions/action_space.h>
 #include <nestsmith/env/cost/costs.h>
 #include <nestsmith/env/cost/guard.h>
 #include <nestsmith/env/cost/work.h>
@@ -20,6 +21,14 @@ constexpr double wanted_large_work = 1 << 24;
 constexpr double most_large_work = 1 << 27;
 
 double bytes_used_by(const Kernel& kernel) { return static_cast<double>(cost::check_size(kernel, {})); }
+
+bool fits_in_memory(const Kernel& kernel) {
+  try {
+    return bytes_used_by(kernel) >= 0;
+  } catch (const CostError&) {
+    return false;
+  }
+}
 
 // The bound says little where the work depends on data.
 double work_done_by(const Kernel& kernel) {
@@ -57,6 +66,23 @@ Kernel after_random_passes(Kernel kernel, Random random) {
   for (int64_t left = random.between(1, 20); left > 0; --left)
     kernel = apply_pass(kernel, static_cast<int>(random.below(pass_names.size())));
   return kernel;
+}
+
+Kernel after_random_schedule(const Kernel& kernel, Random random) {
+  const std::unique_ptr<Position> position = schedule_space().start(kernel);
+  for (int64_t left = random.between(1, 12); left > 0; --left) {
+    std::vector<int> allowed;
+    for (int action = 0; action < schedule_space().stop(); ++action) {
+      if (position->mask()[action] != 0) allowed.push_back(action);
+    }
+    if (!allowed.empty()) std::ignore = position->take(random.pick(allowed));
+  }
+  return position->kernel();
+}
+
+Kernel after_random(Moves moves, const Kernel& start, Random random) {
+  if (moves == Moves::LoopSteps) return randomize(start, random.next(), 10, loop_steps()).kernel();
+  return moves == Moves::Passes ? after_random_passes(start, random) : after_random_schedule(start, random);
 }
 
 std::vector<double> ranks_of(std::span<const double> values) {
@@ -102,13 +128,11 @@ std::vector<Kernel> random_states(const Kernel& kernel, Moves moves, size_t coun
   std::set<std::string> codes;
   for (size_t attempt = 0; attempt < 4 * count && states.size() < count; ++attempt) {
     const Random random = Random(seed).stream(start.hash()).stream(attempt);
-    const Kernel state = attempt == 0 ? start
-                         : moves == Moves::Passes
-                             ? after_random_passes(start, random)
-                             : randomize(start, Random(random).next(), 10, loop_steps()).kernel();
+    const Kernel state = attempt == 0 ? start : after_random(moves, start, random);
     // A few sequences make the work quadratic.
     const bool is_quick = work_done_by(state) <= std::max(4 * most_large_work, 16 * work_done_by(start));
-    if (is_quick && codes.insert(NativeKernel(state).assembly()).second) states.push_back(state);
+    if (is_quick && fits_in_memory(state) && codes.insert(NativeKernel(state).assembly()).second)
+      states.push_back(state);
   }
   return states;
 }

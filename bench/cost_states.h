@@ -12,7 +12,8 @@ bool tuned_the_model(const BuiltinKernel& builtin);
 // any.
 std::optional<Kernel> past_second_level_cache(const BuiltinKernel& builtin);
 
-enum class Moves : uint8_t { Passes, LoopSteps };
+// The loop steps are the fuzzer's, or else the Schedule space's.
+enum class Moves : uint8_t { Passes, LoopSteps, Schedule };
 
 // The start, and then what random sequences make of it: up to `count` states, no two with the same code.
 std::vector<Kernel> random_states(const Kernel& kernel, Moves moves, size_t count, uint64_t seed = 0);

@@ -36,6 +36,7 @@ struct Place {
   int64_t address = 0;
   int64_t bytes = 0;
   uint64_t pointer = 0;  // differs if the address is made of other registers, or of their later values
+  bool masked = false;
 };
 
 class Rehearser {
@@ -251,13 +252,16 @@ class Rehearser {
       return inst.uses[operand] != native::no_reg ? places_[steps_[index].uses[operand]].written : 0;
     };
     const uint64_t pointer = version(native::base_operand) << 32U ^ version(native::index_operand);
+    const auto opcode = static_cast<native::Opcode>(inst.opcode);
     if (inst.kind == Kind::Store) {
       sources.wait_for(located);
       const size_t place = ring + stores++ % recent_stores;
-      places_[place] = {.address = address, .bytes = inst.bytes, .pointer = pointer};
+      places_[place] = {.address = address,
+                        .bytes = inst.bytes,
+                        .pointer = pointer,
+                        .masked = opcode == native::Opcode::MaskedMove};
       return finish(index, place, operands[0], after(sources, latencies_[index]));
     }
-    const auto opcode = static_cast<native::Opcode>(inst.opcode);
     const int64_t bytes =
         opcode == native::Opcode::Splat || opcode == native::Opcode::Gather ? inst.lane_bytes : inst.bytes;
     int64_t value = scattered_value(address + inst.target);
@@ -271,7 +275,9 @@ class Rehearser {
       const double forwarding = inst.type != RegType::Integer ? cpu_.forwarding
                                 : store.pointer == pointer    ? cpu_.renamed_forwarding
                                                               : cpu_.integer_forwarding;
-      loaded.wait_for(after(moment_of(store), forwards ? forwarding : cpu_.failed_forwarding));
+      loaded.wait_for(after(moment_of(store), store.masked ? cpu_.masked_forwarding
+                                              : forwards   ? forwarding
+                                                           : cpu_.failed_forwarding));
       if (!forwards && is_watching(steps_[index])) result_.stalls[inst.block] += 1;
       if (forwards) value = store.value;
       break;
