@@ -1,6 +1,7 @@
 // The supervisor: starts workers, replaces those that die, and collects their findings.
 
 #include <nestsmith/fuzz/campaign.h>
+#include <nestsmith/fuzz/finding_store.h>
 #include <nestsmith/fuzz/worker.h>
 #include <poll.h>
 
@@ -20,14 +21,14 @@ class Supervisor {
  public:
   Supervisor(CasePlan plan, const CampaignOptions& options)
       : options_(&options),
-        hang_seconds_(options.hang_seconds),
+        hang_seconds_(options.limits.hang_seconds),
         cases_(std::move(plan)),
         board_(cases_.plan().steps.kinds().size(), options.jobs),
         store_(options.out),
         workers_(options.jobs) {
     for (const Subject& subject : cases_.plan().subjects) {
       hang_seconds_ =
-          std::max(hang_seconds_, options.hang_seconds + slowdown_allowed * subject.run_seconds());
+          std::max(hang_seconds_, options.limits.hang_seconds + slowdown_allowed * subject.run_seconds());
     }
     board_.totals[0].limit = options.cases;
   }
@@ -154,21 +155,6 @@ class Supervisor {
 };
 
 }  // namespace
-
-StepCount CampaignReport::all_steps() const {
-  StepCount total;
-  for (const StepCount& step : steps) {
-    total.applied += step.applied;
-    total.refused += step.refused;
-  }
-  return total;
-}
-
-uint64_t CampaignReport::failed_cases() const {
-  uint64_t total = 0;
-  for (const FindingGroup& group : findings) total += group.count;
-  return total;
-}
 
 CampaignReport run_campaign(CasePlan plan, const CampaignOptions& options) {
   if (options.jobs < 1) throw Error("a campaign needs at least one job");

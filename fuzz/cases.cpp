@@ -17,12 +17,6 @@ uint64_t digest_of(uint64_t index, const History& history) {
   return digest;
 }
 
-std::vector<std::string> first_steps(const History& history, size_t count) {
-  std::vector<std::string> texts(count);
-  std::ranges::transform(std::span(history.steps).first(count), texts.begin(), &Applied::text);
-  return texts;
-}
-
 }  // namespace
 
 void CasePlan::add_kernel(std::string name, const Kernel& kernel) {
@@ -151,24 +145,6 @@ Subject& Cases::subject_of(uint64_t index) {
 std::optional<Isa> Cases::isa_of(uint64_t index) const {
   if (supported_isas().empty()) return std::nullopt;
   return random_for(index, Stream::Isa).pick(supported_isas());
-}
-
-std::optional<Finding> examine(const History& history, const Reference& reference, std::optional<Isa> isa,
-                               Finding blank, const Announce& announce) {
-  blank.trial = {reference.kernel()->sizes, reference.recipe(), reference.engine(), isa,
-                 blank.trial.hang_seconds};
-  const auto as_finding = [&](const Failure& failure) {
-    blank.kind = failure.kind;
-    blank.culprit = failure.culprit;
-    blank.detail = failure.detail;
-    blank.steps = first_steps(history, failure.steps);
-    return blank;
-  };
-  const std::optional<Failure> failure =
-      Oracle(history, reference, isa).diagnose([&](const Failure& suspect) {
-        announce(as_finding(suspect));
-      });
-  return failure ? std::optional(as_finding(*failure)) : std::nullopt;
 }
 
 }  // namespace nestsmith::fuzz

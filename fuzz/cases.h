@@ -3,7 +3,7 @@
 // depends on nothing but the plan and its number.
 
 #include <nestsmith/fuzz/audit.h>
-#include <nestsmith/fuzz/isolate.h>
+#include <nestsmith/fuzz/examine.h>
 #include <nestsmith/fuzz/oracle.h>
 #include <nestsmith/fuzz/sampler.h>
 #include <nestsmith/fuzz/subject.h>
@@ -76,9 +76,5 @@ class Cases {
   Sampler sampler_;
   std::optional<Subject> generated_;
 };
-
-// The first bad step of a history, if any, as a finding that starts from `blank`'s kernel and origin.
-std::optional<Finding> examine(const History& history, const Reference& reference, std::optional<Isa> isa,
-                               Finding blank, const Announce& announce);
 
 }  // namespace nestsmith::fuzz

@@ -45,7 +45,7 @@ Json facts_of(const Finding& finding) {
           {"input_style", input_style_names[static_cast<size_t>(trial.inputs.style)]},
           {"reference", engine_names[static_cast<size_t>(trial.engine)]},
           {"isa", trial.isa ? Json(name_of(*trial.isa)) : Json()},
-          {"hang_seconds", trial.hang_seconds}};
+          {"hang_seconds", trial.limits.hang_seconds}};
 }
 
 Finding from_facts(const Json& facts) {
@@ -62,7 +62,7 @@ Finding from_facts(const Json& facts) {
   trial.inputs.style = enumerator<InputStyle>(input_style_names, facts.at("input_style"));
   trial.engine = enumerator<Engine>(engine_names, facts.at("reference"));
   if (!facts.at("isa").is_null()) trial.isa = enumerator<Isa>(isa_names, facts.at("isa"));
-  trial.hang_seconds = std::clamp(facts.at("hang_seconds").get<double>(), 0.01, 1e6);
+  trial.limits.hang_seconds = std::clamp(facts.at("hang_seconds").get<double>(), 0.01, 1e6);
   return finding;
 }
 
@@ -96,7 +96,7 @@ std::string Finding::script() const {
   return steps.empty() ? "" : fmt::format("{}\n", fmt::join(steps, "\n"));
 }
 
-std::string Finding::group() const {
+std::string Finding::signature() const {
   std::string name(name_of(kind));
   if (culprit != Culprit::Step) name += fmt::format("-{}{}", name_of(culprit), steps.empty() ? "" : "-after");
   if (!steps.empty()) name += fmt::format("-{}", guilty_step());

@@ -4,6 +4,7 @@
 #include <nestsmith/backends/native/isa.h>
 #include <nestsmith/fuzz/failure.h>
 #include <nestsmith/fuzz/reference.h>
+#include <nestsmith/fuzz/targets/target.h>
 
 #include <filesystem>
 
@@ -13,16 +14,13 @@ constexpr const char* kernel_file = "kernel.nest";
 constexpr const char* steps_file = "finding.steps";
 constexpr const char* facts_file = "finding.json";
 
-// Far longer than any step, or any run of a kernel that is small enough to interpret, should take.
-constexpr double default_hang_seconds = 10;
-
 // How the kernels were run.
 struct Trial {
   std::vector<Size> sizes;  // if empty, the kernel's own
   InputRecipe inputs;
   Engine engine = Engine::Interpreter;
   std::optional<Isa> isa;
-  double hang_seconds = default_hang_seconds;
+  Limits limits;
 };
 
 struct Finding {
@@ -33,13 +31,18 @@ struct Finding {
   std::string kernel;              // untransformed
   std::vector<std::string> steps;  // the last is the first bad one
   Trial trial;
+  Target target;
+  // reduce() fills in these two.
+  std::vector<std::string> results;  // the kernel after each step, as far as they gave one
+  std::string cause;
 
   // The name of the first bad step; empty if the untransformed kernel fails.
   [[nodiscard]] std::string_view guilty_step() const;
   [[nodiscard]] std::string script() const;
-  // What findings of one cause share, fit for a file name: "wrong-result-split" or
-  // "crash-native-after-unroll".
-  [[nodiscard]] std::string group() const;
+  // What is known of the cause before any reduction, fit for a file name.
+  [[nodiscard]] std::string signature() const;
+  // The id of its group, which is the same for any seed: the cause, or until that is known the signature.
+  [[nodiscard]] std::string group() const { return cause.empty() ? signature() : cause; }
   // A few lines for a person.
   [[nodiscard]] std::string describe() const;
 };

@@ -1,19 +1,12 @@
 #pragma once
 // A campaign's findings, grouped, with the shortest of each group saved as soon as it arrives.
 
-#include <nestsmith/fuzz/finding.h>
+#include <nestsmith/fuzz/campaign_report.h>
 
 #include <map>
 #include <set>
 
 namespace nestsmith::fuzz {
-
-// Findings of one kind, culprit and guilty step.
-struct FindingGroup {
-  Finding finding;  // the shortest
-  std::filesystem::path folder;
-  uint64_t count = 0;
-};
 
 class FindingStore {
  public:

@@ -1,7 +1,5 @@
-#include <fmt/core.h>
 #include <nestsmith/fuzz/isolate.h>
 #include <nestsmith/fuzz/process.h>
-#include <nestsmith/fuzz/sampler.h>
 
 namespace nestsmith::fuzz {
 namespace {
@@ -23,8 +21,10 @@ void inquire(const Inquiry& inquiry, double hang_seconds, const Child::Send& sen
   try {
     const std::optional<Finding> result = inquiry(announce);
     send(result ? encode(*result) : "");
-  } catch (const InvalidResult& invalid) {
-    blame(FailureKind::InvalidKernel, invalid);
+  } catch (const StepFailure& failure) {
+    blame(failure.kind, failure);
+  } catch (const std::bad_alloc& exhausted) {
+    blame(FailureKind::OutOfMemory, exhausted);
   } catch (const std::exception& exception) {
     blame(FailureKind::Crash, exception);
   }
@@ -32,18 +32,21 @@ void inquire(const Inquiry& inquiry, double hang_seconds, const Child::Send& sen
 
 }  // namespace
 
-std::optional<Finding> isolate(const Inquiry& inquiry, double hang_seconds) {
-  Child child([&](const Child::Send& send) { inquire(inquiry, hang_seconds, send); });
+std::optional<Finding> isolate(const Inquiry& inquiry, const Limits& limits) {
+  Child child([&](const Child::Send& send) {
+    limit_memory(limits.memory_bytes);
+    inquire(inquiry, limits.hang_seconds, send);
+  });
   std::string latest;
   while (child.receive([&](std::string_view message) { latest = message; })) {
   }
   const Ending ending = child.wait();
   if (ending.clean()) return latest.empty() ? std::nullopt : std::optional(decode_finding(latest));
   Finding finding = latest.empty() ? Finding() : decode_finding(latest);
-  finding.trial.hang_seconds = hang_seconds;
-  finding.kind = ending.timed_out() ? FailureKind::Hang : FailureKind::Crash;
-  finding.detail =
-      ending.timed_out() ? fmt::format("still running after {:.3g} s", hang_seconds) : ending.describe();
+  finding.trial.limits = limits;
+  const StepFailure failure = ending.as_failure(limits);
+  finding.kind = failure.kind;
+  finding.detail = failure.what();
   return finding;
 }
 

@@ -9,8 +9,8 @@ namespace nestsmith::fuzz {
 using Announce = std::function<void(const Finding&)>;
 using Inquiry = std::function<std::optional<Finding>(const Announce&)>;
 
-// What the inquiry returns. If instead it throws, dies, or goes `hang_seconds` without announcing anything,
-// the finding that it announced last, as a crash, an invalid kernel or a hang.
-std::optional<Finding> isolate(const Inquiry& inquiry, double hang_seconds);
+// What the inquiry returns. If instead it throws, dies or passes a limit, the finding that it announced last,
+// with that as its kind. The time starts again at each announcement.
+std::optional<Finding> isolate(const Inquiry& inquiry, const Limits& limits);
 
 }  // namespace nestsmith::fuzz

@@ -10,9 +10,12 @@
 #include <unistd.h>
 
 #include <array>
+#include <atomic>
+#include <bit>
 #include <cmath>
 #include <csignal>
 #include <cstring>
+#include <fstream>
 #include <system_error>
 #include <utility>
 
@@ -23,9 +26,28 @@ namespace {
   throw std::system_error(errno, std::generic_category(), fmt::format("cannot {}", purpose));
 }
 
-void write_line(int pipe, std::string line) {
-  line += '\n';
-  for (std::string_view rest = line; !rest.empty();) {
+using MessageLength = uint32_t;
+
+constexpr int out_of_memory_signal = SIGPROF;
+constexpr suseconds_t memory_check_microseconds = 20000;
+std::atomic<uint64_t> memory_ceiling;
+
+uint64_t peak_resident_bytes() {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return static_cast<uint64_t>(usage.ru_maxrss) * 1024;
+}
+
+void check_memory(int signal) {
+  if (peak_resident_bytes() <= memory_ceiling) return;
+  std::signal(signal, SIG_DFL);
+  raise(signal);
+}
+
+void write_message(int pipe, std::string_view message) {
+  const auto length = std::bit_cast<std::array<char, sizeof(MessageLength)>>(MessageLength(message.size()));
+  const std::string framed = std::string(length.begin(), length.end()).append(message);
+  for (std::string_view rest = framed; !rest.empty();) {
     const ssize_t written = TEMP_FAILURE_RETRY(write(pipe, rest.data(), rest.size()));
     if (written < 0) _exit(EXIT_FAILURE);
     rest.remove_prefix(written);
@@ -42,7 +64,7 @@ void write_line(int pipe, std::string line) {
   std::signal(SIGALRM, SIG_DFL);
   const rlimit no_core{};
   setrlimit(RLIMIT_CORE, &no_core);
-  body([pipe](std::string message) { write_line(pipe, std::move(message)); });
+  body(std::bind_front(write_message, pipe));
   _exit(EXIT_SUCCESS);
 }
 
@@ -54,6 +76,23 @@ std::string Ending::describe() const {
   if (WIFSIGNALED(status))
     return fmt::format("killed by signal {} ({})", WTERMSIG(status), strsignal(WTERMSIG(status)));
   return fmt::format("exited with code {}", WEXITSTATUS(status));
+}
+
+StepFailure Ending::as_failure(const Limits& limits) const {
+  if (timed_out())
+    return {FailureKind::Hang, fmt::format("still running after {:.3g} s", limits.hang_seconds)};
+  if (WIFSIGNALED(status) && WTERMSIG(status) == out_of_memory_signal)
+    return {FailureKind::OutOfMemory, fmt::format("took more than {} MiB", limits.memory_bytes >> 20U)};
+  return {FailureKind::Crash, describe()};
+}
+
+// A limit on address space would stop sanitizers and thread pools, which reserve far more than they touch.
+// The timer counts processor time, since memory grows only while the process runs.
+void limit_memory(uint64_t bytes) {
+  memory_ceiling = peak_resident_bytes() + bytes;
+  std::signal(out_of_memory_signal, check_memory);
+  const itimerval timer{{0, memory_check_microseconds}, {0, memory_check_microseconds}};
+  setitimer(ITIMER_PROF, &timer, nullptr);
 }
 
 void set_deadline(double seconds) {
@@ -86,16 +125,17 @@ Child::~Child() {
 }
 
 bool Child::receive(const std::function<void(std::string_view)>& on_message) {
-  std::array<char, 16384> chunk{};
+  std::array<char, 65536> chunk;
   const ssize_t count = TEMP_FAILURE_RETRY(read(pipe_, chunk.data(), chunk.size()));
   if (count < 0) fail_system_call("read from a worker");
-  for (const char c : std::span(chunk).first(count)) {
-    if (c == '\n') {
-      on_message(std::exchange(partial_, {}));
-    } else {
-      partial_ += c;
-    }
+  partial_.append(chunk.data(), count);
+  std::string_view rest = partial_;
+  for (MessageLength length = 0; rest.size() >= sizeof length; rest.remove_prefix(sizeof length + length)) {
+    std::memcpy(&length, rest.data(), sizeof length);
+    if (rest.size() - sizeof length < length) break;
+    on_message(rest.substr(sizeof length, length));
   }
+  partial_.erase(0, partial_.size() - rest.size());
   return count > 0;
 }
 
@@ -123,6 +163,13 @@ double cpu_seconds_used() {
     }
   }
   return total;
+}
+
+uint64_t resident_bytes(pid_t process) {
+  uint64_t mapped_pages = 0;
+  uint64_t resident_pages = 0;
+  std::ifstream(fmt::format("/proc/{}/statm", process)) >> mapped_pages >> resident_pages;
+  return resident_pages * getpagesize();
 }
 
 int available_processors() {

@@ -1,6 +1,7 @@
 #pragma once
 // Forked children, which let a crash or a hang end something other than the campaign.
 
+#include <nestsmith/fuzz/failure.h>
 #include <sys/types.h>
 
 #include <functional>
@@ -18,17 +19,22 @@ struct Ending {
   [[nodiscard]] bool clean() const { return status == 0; }
   [[nodiscard]] bool timed_out() const;
   [[nodiscard]] std::string describe() const;
+  // Of one that was not clean, under those limits.
+  [[nodiscard]] StepFailure as_failure(const Limits& limits) const;
 };
 
 // Ends this process, as timed out, unless it is called again within that time. Zero cancels.
 void set_deadline(double seconds);
 
+// Ends this process, as out of memory, soon after it holds that much more than now.
+void limit_memory(uint64_t bytes);
+
 // A child ignores Ctrl-C, dumps no core, and never outlives its parent or this object. System calls that fail
 // throw std::system_error.
 class Child {
  public:
-  // Sends the parent one message, which holds no line end.
-  using Send = std::function<void(std::string)>;
+  // Sends the parent one message, of any bytes.
+  using Send = std::function<void(std::string_view)>;
 
   explicit Child(const std::function<void(const Send&)>& body);
   Child(const Child&) = delete;
@@ -40,6 +46,7 @@ class Child {
   // Waits for output and hands over each whole message. False once the child has ended.
   bool receive(const std::function<void(std::string_view)>& on_message);
   Ending wait();
+  [[nodiscard]] pid_t id() const { return id_; }
 
  private:
   pid_t id_ = 0;
@@ -68,6 +75,9 @@ class SharedArray {
 
 // Of this process, and of the children that it has waited for.
 double cpu_seconds_used();
+
+// Zero if there is no such process.
+uint64_t resident_bytes(pid_t process);
 
 // How many processors this process may run on.
 int available_processors();

@@ -53,7 +53,7 @@ std::optional<Finding> replay(const Finding& finding, const StepList& steps) {
     untransformed.detail = reference.error().message;
     return untransformed;
   };
-  return isolate(inquiry, finding.trial.hang_seconds);
+  return isolate(inquiry, finding.trial.limits);
 }
 
 }  // namespace nestsmith::fuzz

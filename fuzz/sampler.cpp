@@ -146,7 +146,8 @@ void verify_result(const Applied& applied) {
   try {
     verify(applied.kernel);
   } catch (const Error& error) {
-    throw InvalidResult(fmt::format("'{}' gave an invalid kernel: {}", applied.text, error.what()));
+    throw fuzz::StepFailure(fuzz::FailureKind::InvalidKernel,
+                            fmt::format("'{}' gave an invalid kernel: {}", applied.text, error.what()));
   }
 }
 

@@ -1,19 +1,14 @@
 #pragma once
 // Random sequences of steps.
 
+#include <nestsmith/fuzz/failure.h>
 #include <nestsmith/transforms/script.h>
 
 namespace nestsmith {
 
 constexpr int default_max_steps = 20;
 
-// A step gave a kernel that the verifier rejects.
-class InvalidResult : public std::logic_error {
- public:
-  using std::logic_error::logic_error;
-};
-
-// Throws InvalidResult, which names the step.
+// Throws StepFailure, which names the step, if the verifier rejects its result.
 void verify_result(const Applied& applied);
 
 struct StepCount {

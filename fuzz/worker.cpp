@@ -51,7 +51,7 @@ void run_worker(Cases& cases, const Scoreboard& board, size_t seat, double hang_
     const uint64_t index = *std::exchange(current, std::nullopt);
     const std::optional<Finding> finding = isolate(
         [&](const Announce& announce) { return cases.investigate(index, failed_before, tally, announce); },
-        hang_seconds);
+        {hang_seconds});
     if (finding) send(encode(*finding));
   };
 

@@ -14,6 +14,8 @@
 #include <nestsmith/transforms/field.h>
 #include <nestsmith/transforms/outline.h>
 
+#include <functional>
+
 namespace nestsmith {
 
 struct StepInfo {
@@ -53,7 +55,7 @@ class Step {
 
 struct StepKind {
   StepInfo info;
-  std::unique_ptr<Step> (*make)();
+  std::function<std::unique_ptr<Step>()> make;
 
   // "split L by N [into O I] [tail cut|mask|bound]"
   [[nodiscard]] std::string usage() const;

@@ -103,7 +103,7 @@ TEST_F(Campaign, OutlivesAHang) {
   StepList steps;
   steps.add(define<LoopRewrite<Stall>>());
   const CampaignReport report =
-      run_campaign(plan_for(doubling, steps), {.cases = 2, .jobs = 2, .out = out, .hang_seconds = 0.2});
+      run_campaign(plan_for(doubling, steps), {.cases = 2, .jobs = 2, .out = out, .limits = {0.2}});
   ASSERT_EQ(report.findings.size(), 1);
   EXPECT_EQ(report.findings[0].finding.group(), "hang-stall");
   EXPECT_EQ(report.findings[0].count, 2);
