@@ -32,7 +32,7 @@ Block with_labels(const Block& block, int& next) {
 
 }  // namespace
 
-Generator::Generator(uint64_t seed)
+Generator::Generator(uint64_t seed, Features allowed)
     : random_(seed),
       features_(random_.next()),
       wildness_(random_.pick(std::array<uint64_t, 5>{5, 15, 25, 40, 60})),
@@ -44,6 +44,9 @@ Generator::Generator(uint64_t seed)
   // These make subscripts and bounds hard to reason about, and so rule out the most steps.
   for (const Feature rare : {Feature::Gathers, Feature::DataBounds, Feature::DivMod}) {
     if (random_.percent(35)) features_.reset(static_cast<size_t>(rare));
+  }
+  for (const FeatureInfo& entry : all_features()) {
+    if (!allowed.has(entry.feature)) features_.reset(static_cast<size_t>(entry.feature));
   }
   data_.relaxed = random_.percent(is_float(main_type_) ? 40 : 5);
   if (random_.percent(15)) data_.without = random_.next();
@@ -197,4 +200,6 @@ Buffer Generator::declaration(const Array& array) const {
 
 }  // namespace nestsmith::generator
 
-nestsmith::Kernel nestsmith::generate_kernel(uint64_t seed) { return generator::Generator(seed).kernel(); }
+nestsmith::Kernel nestsmith::generate_kernel(uint64_t seed, Features features) {
+  return generator::Generator(seed, features).kernel();
+}

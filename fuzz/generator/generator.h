@@ -4,6 +4,7 @@
 //  - Arrays grow to fit their subscripts, and are declared last.
 //  - The readers of a `tmp` are drawn before its producer, which then writes every cell that it has grown to.
 
+#include <nestsmith/fuzz/features.h>
 #include <nestsmith/fuzz/generator/index.h>
 #include <nestsmith/ir/kernel.h>
 #include <nestsmith/ir/random.h>
@@ -11,33 +12,6 @@
 #include <deque>
 
 namespace nestsmith::generator {
-
-// Each kernel uses a random subset (swarm testing): one rare construct often rules out most steps, so kernels
-// that mix them all would test few.
-enum class Feature : uint8_t {
-  Stencils,
-  Strides,  // with reversals and sums of loop variables
-  DivMod,
-  Clamps,
-  Gathers,  // with scatters
-  InPlace,
-  Reductions,
-  Starts,  // loops that do not start at 0
-  Triangles,
-  DataBounds,
-  Guards,
-  Selects,
-  Lets,
-  Temporaries,
-  Functions,
-  MixedTypes,
-  LibraryMath,
-  EdgeValues,
-  Hints,
-  Repeats,    // values that come again, in one statement or the next
-  Constants,  // operations, conditions and arguments that are literal
-  Count,
-};
 
 struct Array {
   Name name;
@@ -56,7 +30,7 @@ struct Cell {
 
 class Generator {
  public:
-  explicit Generator(uint64_t seed);
+  Generator(uint64_t seed, Features allowed);
   Kernel kernel() &&;
 
  private:
@@ -136,7 +110,7 @@ class Generator {
   Stmt store(const Cell& cell, const Expr& stored, std::optional<Op> update = {});
 
   Random random_;
-  std::bitset<static_cast<size_t>(Feature::Count)> features_;
+  std::bitset<64> features_;
   uint64_t wildness_;  // the percentage of subscripts and bounds that are not plain
   Type main_type_;
   KernelData data_;

@@ -111,7 +111,7 @@ void bind_kernels(nb::module_& module) {
   module.def("transform_by_file", [](const Kernel& kernel, const std::string& path) {
     return after_script(kernel, Source::read(path));
   });
-  module.def("generate", generate_kernel, WithoutGil());
+  module.def("generate", [](uint64_t seed) { return generate_kernel(seed); }, WithoutGil());
   module.def(
       "random_steps",
       [](const Kernel& kernel, uint64_t seed, int most) { return randomize(kernel, seed, most).script(); },

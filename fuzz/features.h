@@ -1,0 +1,89 @@
+#pragma once
+// What random kernels may contain, and how they are drawn. docs/generator.md describes each feature.
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace nestsmith {
+
+enum class Feature : uint8_t {
+  // Constructs: one that is off appears in no generated kernel.
+  Sizes,
+  Starts,
+  Triangles,
+  DataBounds,
+  Stencils,
+  Strides,
+  DivMod,
+  Clamps,
+  Gathers,
+  InPlace,
+  Reductions,
+  Guards,
+  Selects,
+  Lets,
+  Temporaries,
+  Functions,
+  Recursion,
+  MixedTypes,
+  LibraryMath,
+  EdgeValues,
+  Relaxed,
+  Hints,
+  Stages,
+  // Policies: each makes likely an arrangement of constructs that chance seldom gives.
+  Repeats,
+  Constants,
+  PowersOfTwo,
+  OperatorFamilies,
+  AdjacentLoops,
+  Dependences,
+  Pipelines,
+  Accumulators,
+  Identities,
+  Reloads,
+  Invariants,
+  Pressure,
+  LongLoops,
+  // Read by campaigns: some cases change a built-in or given kernel first.
+  Mutations,
+};
+
+struct FeatureInfo {
+  Feature feature;
+  std::string_view name;
+  std::string_view summary;
+};
+
+// In the order of the enum.
+std::span<const FeatureInfo> all_features();
+const FeatureInfo& info(Feature feature);
+
+class Features {
+ public:
+  static constexpr Features none() { return Features(0); }
+  static constexpr Features all() { return Features(bit(Feature::Mutations) * 2 - 1); }
+  // Every feature.
+  constexpr Features() : Features(all()) {}
+
+  [[nodiscard]] constexpr bool has(Feature feature) const { return (bits_ & bit(feature)) != 0; }
+  [[nodiscard]] constexpr Features with(Feature feature) const { return Features(bits_ | bit(feature)); }
+  [[nodiscard]] constexpr Features without(Feature feature) const { return Features(bits_ & ~bit(feature)); }
+  bool operator==(const Features&) const = default;
+
+ private:
+  constexpr explicit Features(uint64_t bits) : bits_(bits) {}
+  static constexpr uint64_t bit(Feature feature) { return uint64_t{1} << static_cast<unsigned>(feature); }
+
+  uint64_t bits_;
+};
+
+// "a,b" is only these, and "-a,-b" all but these; "all" and "none" stand alone. Throws Error.
+Features parse_features(std::string_view text);
+
+// The shortest list that parse_features() reads as the same set.
+std::string to_string(Features features);
+
+}  // namespace nestsmith
