@@ -28,6 +28,10 @@ WorkLimit::WorkLimit(int64_t rows) : left_(rows), outer_(std::exchange(innermost
 
 WorkLimit::~WorkLimit() { innermost_limit() = outer_; }
 
+WorkLimitsLifted::WorkLimitsLifted() : lifted_(std::exchange(innermost_limit(), nullptr)) {}
+
+WorkLimitsLifted::~WorkLimitsLifted() { innermost_limit() = lifted_; }
+
 void WorkLimit::spend(int64_t rows) {
   for (WorkLimit* limit = innermost_limit(); limit != nullptr; limit = limit->outer_) {
     limit->left_ -= rows;

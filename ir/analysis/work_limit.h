@@ -24,6 +24,18 @@ class WorkLimit {
   WorkLimit* outer_;
 };
 
+// While one lives, the limits that were in force on this thread are not.
+class WorkLimitsLifted {
+ public:
+  WorkLimitsLifted();
+  ~WorkLimitsLifted();
+  WorkLimitsLifted(const WorkLimitsLifted&) = delete;
+  WorkLimitsLifted& operator=(const WorkLimitsLifted&) = delete;
+
+ private:
+  WorkLimit* lifted_;
+};
+
 // While one lives, checks on this thread look for no witness and explain nothing, and each pair of accesses
 // that they compare counts toward a limit on work.
 class QuickVerdicts {
