@@ -1,0 +1,187 @@
+// Each finding: what failed, how to see it again, and what each step did to the kernel.
+
+#include <nestsmith/fuzz/report/diff.h>
+#include <nestsmith/fuzz/report/sections.h>
+#include <nestsmith/fuzz/report/wording.h>
+
+namespace nestsmith::fuzz::report {
+namespace {
+
+// These keep the page quick to write and to open. The folders hold everything.
+constexpr size_t most_listing_rows = 300;
+constexpr size_t longest_shown_line = 2000;
+constexpr size_t longest_shown_detail = 8000;
+constexpr size_t listing_bytes_per_page = size_t{4} << 20U;
+
+constexpr size_t context_lines = 8;
+constexpr size_t open_findings = 3;
+constexpr size_t open_steps = 4;
+
+Markup open_if(bool open) { return open ? markup(R"( open="")") : Markup(); }
+
+Markup gap_row(const std::string& text) {
+  return markup(R"(<tr class="gap"><td colspan="4">{}</td></tr>)", text);
+}
+
+Markup listing_row(const std::vector<DiffLine>& lines, size_t index) {
+  static constexpr std::array classes = {"kept", "removed", "added"};
+  static constexpr std::array signs = {"", "−", "+"};
+  const DiffLine& line = lines[index];
+  Markup code;
+  for (const LinePart& part : changed_parts(lines, index)) {
+    const std::string text = clipped(part.text, longest_shown_line);
+    code += part.changed ? markup("<mark>{}</mark>", text) : markup("{}", text);
+  }
+  const auto number = [](size_t value) { return value == 0 ? std::string() : std::to_string(value); };
+  const auto edit = static_cast<size_t>(line.edit);
+  return markup("<tr class=\"{}\"><td>{}</td><td>{}</td><td>{}</td><td>{}</td></tr>\n", classes[edit],
+                number(line.before), number(line.after), signs[edit], code);
+}
+
+// Long runs are cut in the middle: of kept lines if `folds`, and of removed ones, to leave room for the
+// added.
+Markup listing(const std::vector<DiffLine>& lines, bool folds) {
+  Markup rows;
+  size_t shown = 0;
+  size_t index = 0;
+  const auto show_up_to = [&](size_t end) {
+    for (; index < end && shown < most_listing_rows; ++index, ++shown) rows += listing_row(lines, index);
+  };
+  while (index < lines.size() && shown < most_listing_rows) {
+    const Edit edit = lines[index].edit;
+    size_t end = index;
+    while (end < lines.size() && lines[end].edit == edit) ++end;
+    const size_t margin = edit == Edit::Kept ? context_lines : most_listing_rows / 6;
+    if (folds && end - index > 3 * margin) {
+      show_up_to(index + margin);
+      rows += gap_row(quantity(end - margin - index, edit == Edit::Kept ? "unchanged line" : "more line"));
+      index = end - margin;
+    }
+    show_up_to(end);
+  }
+  if (index < lines.size()) rows += gap_row(quantity(lines.size() - index, "more line"));
+  return markup(R"(<div class="scroll"><table class="listing">{}</table></div>)", rows);
+}
+
+Markup stage(std::string_view label, std::string_view step, const Markup& note, const Markup& content,
+             bool guilty, bool open) {
+  return markup(
+      R"(<details class="stage{}"{}><summary><b>{}</b><code>{}</code><span>{}</span></summary>{}</details>)",
+      guilty ? " guilty" : "", open_if(open), label, clipped(step, longest_shown_line), note, content);
+}
+
+Markup step_stage(const Finding& finding, size_t step) {
+  const bool last = step + 1 == finding.steps.size();
+  const bool guilty = last && blames_a_step(finding);
+  Markup note = guilty ? markup(R"(<span class="badge bad">guilty step</span>)") : Markup();
+  Markup content;
+  if (step < finding.results.size()) {
+    const std::vector<DiffLine> lines =
+        diff_lines(step == 0 ? finding.kernel : finding.results[step - 1], finding.results[step]);
+    note += markup(R"(<span class="plus">+{}</span><span class="minus">−{}</span>)",
+                   std::ranges::count(lines, Edit::Added, &DiffLine::edit),
+                   std::ranges::count(lines, Edit::Removed, &DiffLine::edit));
+    content = listing(lines, /*folds=*/true);
+  } else {
+    const bool ran = finding.kind == FailureKind::WrongResult || finding.kind == FailureKind::Fault ||
+                     finding.kind == FailureKind::StrayWrite;
+    content = markup("<p>{}</p>", guilty && !ran && step == finding.results.size()
+                                      ? "The step gave no valid kernel."
+                                      : "The kernel after this step was not recorded.");
+  }
+  return stage(fmt::format("Step {}", step + 1), finding.steps[step], note, content, guilty,
+               last || (finding.steps.size() <= open_steps && step < finding.results.size()));
+}
+
+std::string runner_name(const Finding& finding) {
+  if (finding.culprit == Culprit::Interpreter) return "the interpreter";
+  return finding.trial.isa ? fmt::format("the native back end ({})", name_of(*finding.trial.isa))
+                           : "the native back end";
+}
+
+Markup stages(const Finding& finding) {
+  std::vector<DiffLine> lines = diff_lines(finding.kernel, finding.kernel);
+  for (DiffLine& line : lines) line.before = 0;
+  Markup all =
+      stage("Kernel", "", markup("{}", quantity(lines.size(), "line")), listing(lines, /*folds=*/false),
+            /*guilty=*/false, /*open=*/true);
+  for (size_t step = 0; step < finding.steps.size(); ++step) all += step_stage(finding, step);
+  if (finding.culprit != Culprit::Step) {
+    all += stage("Run", runner_name(finding), markup(R"(<span class="badge bad">at fault</span>)"),
+                 markup("<p>No step is to blame: {} fails on {}.</p>", runner_name(finding),
+                        finding.steps.empty() ? "the untransformed kernel" : "the last step’s kernel"),
+                 /*guilty=*/true, /*open=*/true);
+  }
+  return all;
+}
+
+// Relative to the page, so that the two can be moved together. The leading "./" rules out any scheme.
+std::string link_to(const std::filesystem::path& folder, const std::filesystem::path& page) {
+  const auto resolved = [](const std::filesystem::path& path) {
+    return std::filesystem::absolute(path.empty() ? "." : path).lexically_normal();
+  };
+  std::string link = "./";
+  for (const unsigned char c : resolved(folder).lexically_relative(resolved(page.parent_path())).string()) {
+    const bool plain = std::isalnum(c) != 0 || c == '/' || c == '-' || c == '_' || c == '.';
+    link += plain ? std::string(1, static_cast<char>(c)) : fmt::format("%{:02X}", c);
+  }
+  return link + "/";
+}
+
+Markup finding_facts(const CampaignReport& report, const FindingGroup& group) {
+  const Finding& finding = group.finding;
+  Markup facts;
+  const auto add = [&](std::string_view name, const auto& value) {
+    facts += markup("<dt>{}</dt><dd>{}</dd>", name, value);
+  };
+  add("Failure", name_of(finding.kind));
+  std::vector<std::string> sizes;
+  for (const Size& size : finding.trial.sizes)
+    sizes.push_back(fmt::format("{} = {}", size.name.text(), size.value));
+  add("Sizes", sizes.empty() ? "the kernel’s own" : fmt::format("{}", fmt::join(sizes, ", ")));
+  add("From", finding.origin);
+  add("First seen", fmt::format("in case {}, after {} of CPU time", group.first_case,
+                                duration_text(group.first_cpu_seconds)));
+  if (!group.folder.empty()) {
+    add("Folder",
+        markup(R"(<a href="{}">{}</a>)", link_to(group.folder, report.page), group.folder.string()));
+    add("Replay", markup(R"(<code class="command">{}</code>)", replay_command(group.folder)));
+  }
+  return markup("<dl>{}</dl>", facts);
+}
+
+// New ones first, and then the commonest.
+std::vector<const FindingGroup*> in_reading_order(const std::vector<FindingGroup>& findings) {
+  std::vector<const FindingGroup*> groups;
+  for (const FindingGroup& group : findings) groups.push_back(&group);
+  std::ranges::sort(groups, {},
+                    [](const FindingGroup* group) { return std::tuple(group->known, ~group->count, group); });
+  return groups;
+}
+
+}  // namespace
+
+Markup findings_section(const CampaignReport& report) {
+  if (report.findings.empty()) return empty_note(fmt::format("None in {}.", quantity(report.cases, "case")));
+  // Many findings are easier to survey as a list.
+  const size_t fresh = std::ranges::count(report.findings, false, &FindingGroup::known);
+  Markup all;
+  for (const FindingGroup* group : in_reading_order(report.findings)) {
+    const Finding& finding = group->finding;
+    const bool open = !group->known && fresh <= open_findings;
+    all += markup(R"(<details class="finding" id="{}"{}>
+<summary><span class="badge {}">{}</span><code>{}</code><span class="gist">{}</span><span class="count">{}</span></summary>
+<div class="body"><pre>{}</pre>{}{}</div></details>
+)",
+                  anchor_of(report, *group), open_if(open), group->known ? "known" : "bad",
+                  group->known ? "known" : "new", finding.group(), first_line(finding.detail),
+                  quantity(group->count, "case"), clipped(finding.detail, longest_shown_detail),
+                  finding_facts(report, *group),
+                  all.source.size() < listing_bytes_per_page
+                      ? stages(finding)
+                      : markup("<p>The page is full. The kernel and the steps are in the folder.</p>"));
+  }
+  return markup(R"(<div class="card findings">{}</div>)", all);
+}
+
+}  // namespace nestsmith::fuzz::report
