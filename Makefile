@@ -26,8 +26,9 @@ JOBS ?= $(shell nproc)
 FUZZ_FLAGS ?= --time 30s
 CAMPAIGN_FLAGS ?= --cases 1000000
 BENCH_FLAGS ?=
+FAULTS_FLAGS ?=
 
-.PHONY: help build program fuzz campaign test bench bench-python embeddings model sanitize lint format clean
+.PHONY: help build program fuzz campaign faults test bench bench-python embeddings model sanitize lint format clean
 .PHONY: setup lint-setup configure configure-python compile check-format tidy lint-python
 
 help: ## Show this list
@@ -45,6 +46,9 @@ fuzz: program ## Fuzz the transforms and the native back end (FUZZ_FLAGS)
 
 campaign: program ## Fuzz for a million cases (CAMPAIGN_FLAGS)
 	build/nestsmith fuzz $(CAMPAIGN_FLAGS)
+
+faults: program ## Plant faults one at a time, and see how soon the fuzzer finds each (FAULTS_FLAGS)
+	$(PYTHON) bench/faults --jobs $(JOBS) $(FAULTS_FLAGS)
 
 test: configure-python ## Build and run every test
 	@$(MAKE) --no-print-directory -j 2 compile .venv/.tools TARGETS=all
