@@ -1,3 +1,4 @@
+find_package(EXPAT REQUIRED)
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 
@@ -15,7 +16,7 @@ nestsmith_tests(ir nestsmith::ir)
 nestsmith_tests(kernels nestsmith::kernels)
 nestsmith_tests(backends nestsmith::backends)
 nestsmith_tests(c nestsmith::all)
-nestsmith_tests(fuzz nestsmith::fuzz)
+nestsmith_tests(fuzz nestsmith::fuzz EXPAT::EXPAT)
 nestsmith_tests(env nestsmith::env)
 nestsmith_tests(transforms nestsmith::transforms)
 nestsmith_tests(examples nestsmith::all)

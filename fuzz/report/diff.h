@@ -23,8 +23,6 @@ std::vector<DiffLine> diff_lines(std::string_view before, std::string_view after
 struct LinePart {
   std::string_view text;
   bool changed = false;
-
-  bool operator==(const LinePart&) const = default;
 };
 
 // A line, cut where it differs from the most similar line that it replaces or that replaces it. With no

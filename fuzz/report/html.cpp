@@ -58,9 +58,9 @@ Markup page_header(const CampaignReport& report) {
   if (!report.kernels.empty())
     add("Kernels", clipped(fmt::format("{}", fmt::join(report.kernels, ", ")), 500));
   return markup(
-      R"(<header><h1><span class="badge {}">{}</span>{}<span>{}</span></h1>{}<dl>{}</dl>{}</header>)",
+      R"(<header><h1><span class="badge {}">{}</span> {}<span>{}</span></h1>{}<dl>{}</dl>{}</header>)",
       report.passed() ? "good" : "bad", report.passed() ? "passed" : "failed",
-      report.interrupted ? markup(R"(<span class="badge warn">interrupted</span>)") : Markup(),
+      report.interrupted ? markup(R"(<span class="badge warn">interrupted</span> )") : Markup(),
       verdict_text(report),
       report.fired_too_seldom() ? markup(R"(<p class="alert">{}</p>)", fired_text(report)) : Markup(), facts,
       summary_tiles(report));
