@@ -15,7 +15,25 @@ constexpr size_t most_comparisons = 250000;
 constexpr size_t longest_compared_line = 1000;
 constexpr size_t farthest_counterpart = 12;
 
-std::vector<Edit> edits_between(std::span<const std::string_view> a, std::span<const std::string_view> b) {
+// Where a run of additions or removals could stand in several places, it takes the last. A new block then
+// does not open with the closing braces of the one before it.
+void slide_down(std::vector<Edit>& edits, Edit edit, const Pieces& side) {
+  size_t piece = 0;  // of `side`, at `at`
+  size_t run = 0;    // of that edit, just before `at`
+  for (size_t at = 0; at < edits.size(); ++at) {
+    const bool slides = edits[at] == Edit::Kept && run > 0 && side[piece] == side[piece - run];
+    if (edits[at] == edit || edits[at] == Edit::Kept) ++piece;
+    if (slides) {
+      std::swap(edits[at], edits[at - run]);
+    } else {
+      run = edits[at] == edit ? run + 1 : 0;
+    }
+  }
+}
+
+std::vector<Edit> edits_between(const Pieces& before, const Pieces& after) {
+  std::span a = before;
+  std::span b = after;
   const size_t head = std::ranges::mismatch(a, b).in1 - a.begin();
   a = a.subspan(head);
   b = b.subspan(head);
@@ -38,6 +56,8 @@ std::vector<Edit> edits_between(std::span<const std::string_view> a, std::span<c
     }
   }
   edits.insert(edits.end(), tail, Edit::Kept);
+  slide_down(edits, Edit::Removed, before);
+  slide_down(edits, Edit::Added, after);
   return edits;
 }
 
@@ -86,15 +106,15 @@ double likeness(std::string_view a, std::string_view b) {
   return total == 0 ? 0 : static_cast<double>(shared) / static_cast<double>(total);
 }
 
-// Removals come first, so an added line looks back, and a removed one ahead. Empty if there is none.
+// The most similar line nearby on the other side, or an empty one.
 std::string_view counterpart(const std::vector<DiffLine>& lines, size_t index) {
   const DiffLine& line = lines[index];
   std::string_view best;
   double best_likeness = 0;
-  for (size_t distance = 1; distance <= farthest_counterpart; ++distance) {
-    const size_t at = line.edit == Edit::Added ? index - distance : index + distance;
-    if (at >= lines.size() || lines[at].edit == Edit::Kept) break;
-    if (lines[at].edit == line.edit || lines[at].text.size() > longest_compared_line) continue;
+  const size_t end = std::min(index + farthest_counterpart + 1, lines.size());
+  for (size_t at = index - std::min(index, farthest_counterpart); at < end; ++at) {
+    if (lines[at].edit == line.edit || lines[at].edit == Edit::Kept) continue;
+    if (lines[at].text.size() > longest_compared_line) continue;
     if (const double value = likeness(line.text, lines[at].text); value > best_likeness) {
       best_likeness = value;
       best = lines[at].text;

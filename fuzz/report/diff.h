@@ -16,7 +16,7 @@ struct DiffLine {
   size_t after = 0;
 };
 
-// Every line of both, with removals before additions. Most steps move code in or out of a loop, so a line
+// Every line of both, in order. Most steps move code in or out of a loop, so a line
 // that differs only in indentation is kept, with its new text.
 std::vector<DiffLine> diff_lines(std::string_view before, std::string_view after);
 

@@ -31,18 +31,18 @@ Markup summary_tiles(const CampaignReport& report) {
     tiles += markup(R"(<div class="card"><span>{}</span><b>{}</b><span>{}</span></div>)", name, value, note);
   };
   add("Cases", grouped(report.cases),
-      fmt::format("{} failed, {} inconclusive", grouped(report.failed_cases()),
+      fmt::format("{} failed\n{} inconclusive", grouped(report.failed_cases()),
                   grouped(report.inconclusive)));
   add("Time", duration_text(report.seconds),
-      fmt::format("{} of CPU, {}", duration_text(report.cpu_seconds), quantity(report.jobs, "job")));
+      fmt::format("{} of CPU\n{}", duration_text(report.cpu_seconds), quantity(report.jobs, "job")));
   add("Cases per second", rate_text(ratio(report.cases, report.seconds)),
       rate_text(ratio(report.cases, report.cpu_seconds)) + " per CPU-second");
   add("Fired", share_text(report.fired, report.cases),
       report.min_fired_percent > 0 ? fmt::format("at least {}% required", report.min_fired_percent)
-                                   : quantity(report.fired, "case") + " changed");
+                                   : quantity(report.fired, "case"));
   add("Steps applied", grouped(report.all_steps().applied), grouped(report.all_steps().refused) + " refused");
   add("Proved for all inputs", grouped(report.proved),
-      fmt::format("of {} fingerprinted", grouped(report.fingerprinted)));
+      fmt::format("of {} tried", grouped(report.fingerprinted)));
   return markup(R"(<div class="tiles">{}</div>)", tiles);
 }
 

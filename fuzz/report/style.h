@@ -53,7 +53,7 @@ section > .empty { margin: 0; padding: 18px }
 .tiles { display: grid; grid-template-columns: repeat(6, 1fr); gap: 12px }
 .tiles div { display: grid; align-content: start; padding: 12px 14px }
 .tiles b { font-size: 22px }
-.tiles span { color: var(--dim); font-size: 12.5px }
+.tiles span { color: var(--dim); white-space: pre-line; font-size: 12.5px }
 
 .finding + .finding { border-top: 1px solid var(--line) }
 .finding > summary, .stage > summary { display: flex; align-items: baseline; gap: 2px 10px; list-style: none }
@@ -121,7 +121,7 @@ figcaption b { margin-right: 4px; color: var(--text) }
 .heat thead th { padding-bottom: 6px; vertical-align: bottom }
 .heat thead span { display: block; max-height: 190px; overflow: hidden; text-overflow: ellipsis;
   writing-mode: vertical-rl; transform: rotate(180deg) }
-.heat tbody th, .heat thead td { position: sticky; left: 0; z-index: 1; max-width: 190px; padding: 0 6px 0 12px;
+.heat tbody th, .heat thead td { position: sticky; left: 0; z-index: 1; max-width: 205px; padding: 0 6px 0 12px;
   overflow: hidden; text-overflow: ellipsis; background: var(--card); text-align: right }
 .heat tbody td { min-width: 17px; padding: 0; border-radius: 2px }
 .heat tbody td:hover { outline: 2px solid var(--text) }

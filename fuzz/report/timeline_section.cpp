@@ -47,7 +47,7 @@ Markup time_axis(double seconds) {
                             : seconds >= 4 * 60 ? std::pair(60, "min")
                                                 : std::pair(1, "s");
   const double length = seconds / unit;
-  const double interval = round_interval(length / (most_ticks + 1));
+  const double interval = round_interval(length / most_ticks);
   Markup axis;
   for (int tick = 0; tick * interval <= length; ++tick) {
     axis += markup(R"(<text class="x" x="{:.2f}%" y="100%" dy="20">{:g} {}</text>)",

@@ -224,6 +224,10 @@ TEST(ReportDiff, IgnoresIndentationAndPairsSimilarLines) {
             "-A[i] = B[i]\n+if N > 1 {\n+  A[i] = B[i «+ 1»]\n   C = 0\n+}\n");
 }
 
+TEST(ReportDiff, AddsANewBlockAfterTheEndOfTheOldOne) {
+  EXPECT_THAT(unified_diff("a {\nx\n}\n", "b {\nx\n}\nc {\ny\n}\n"), HasSubstr(" x\n }\n+c {\n+y\n+}\n"));
+}
+
 TEST(ReportDiff, HoldsEveryLineOfBothSidesInOrder) {
   Random random(1);
   const auto draw = [&] {
