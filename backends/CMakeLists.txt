@@ -6,4 +6,4 @@ find_package(zydis REQUIRED)
 nestsmith_library(backends)
 target_link_libraries(nestsmith_backends
   PUBLIC nestsmith::ir
-  PRIVATE TBB::tbb Threads::Threads ${CMAKE_DL_LIBS} xbyak::xbyak Zydis::Zydis PkgConfig::sleef)
+  PRIVATE TBB::tbb Threads::Threads ${CMAKE_DL_LIBS} $<BUILD_INTERFACE:xbyak::xbyak> Zydis::Zydis PkgConfig::nestsmith_sleef)

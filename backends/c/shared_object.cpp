@@ -21,7 +21,7 @@ SharedObject::SharedObject(const std::string& source, std::vector<std::string> c
   write_file(folder.file("kernel.c"), source);
   compiler.insert(compiler.end(), {"-shared", "-fPIC", "-o", object, folder.file("kernel.c")});
   compiler.insert(compiler.end(), libraries.begin(), libraries.end());
-  c_compiler.run(std::move(compiler), folder);
+  c_compiler.run(compiler);
 
   void* handle = dlopen(object.c_str(), RTLD_NOW | RTLD_LOCAL | (stays_loaded ? RTLD_NODELETE : 0));
   if (handle == nullptr) throw Error(fmt::format("cannot load the compiled kernel: {}", dlerror()));

@@ -34,10 +34,8 @@ struct CompilerSetting {
 
   // The words of the variable, or else the usual name.
   [[nodiscard]] std::vector<std::string> words() const;
-  // Runs `command` with no shell, and with the file `input` as standard input. Throws Error with what it
-  // printed.
-  void run(std::vector<std::string> command, ScratchFolder& folder,
-           const std::string& input = "/dev/null") const;
+  // Runs `command` with no shell, on that standard input. Throws Error with what it printed.
+  void run(const std::vector<std::string>& command, std::string_view input = {}) const;
 };
 
 }  // namespace nestsmith

@@ -2,7 +2,6 @@
 #include <fmt/format.h>
 #include <nestsmith/backends/c/emit.h>
 #include <nestsmith/env/observe/host.h>
-#include <nestsmith/ir/write_file.h>
 
 #include <nlohmann/json.hpp>
 
@@ -29,15 +28,13 @@ const std::string& cpu_info() {
 
 std::string write_bitcode(const Kernel& kernel, ScratchFolder& folder) {
   constexpr CompilerSetting clang = {"CLANG", "clang"};
-  const std::string source = folder.file("kernel.c");
   std::string bitcode = folder.file(fmt::format("{:016x}.bc", kernel.hash()));
-  write_file(source, emit_c(kernel));
   // From standard input, so that no path gets into the result. At -O0, LLVM would refuse to optimise it
   // later.
   std::vector<std::string> command = clang.words();
   command.insert(command.end(), {"-O1", "-Xclang", "-disable-llvm-passes", "-ffp-contract=off", "-emit-llvm",
                                  "-c", "-x", "c", "-", "-o", bitcode});
-  clang.run(std::move(command), folder, source);
+  clang.run(command, emit_c(kernel));
   return bitcode;
 }
 
