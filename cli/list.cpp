@@ -30,7 +30,10 @@ Json step_entries() {
 }
 
 Json target_entries() {
-  return Json::array({{{"name", "self"}, {"summary", "Nestsmith's own steps and native back end."}}});
+  return Json::array(
+      {{{"name", "self"}, {"summary", "Nestsmith's own steps and native back end."}},
+       {{"name", "nest:COMMAND"},
+        {"summary", "Any program that reads a kernel on standard input, and prints an equivalent one."}}});
 }
 
 constexpr auto topic_names = std::to_array<std::string_view>({"kernels", "steps", "targets"});

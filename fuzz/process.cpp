@@ -1,5 +1,6 @@
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <nestsmith/fuzz/forking.h>
 #include <nestsmith/fuzz/process.h>
 #include <sched.h>
 #include <sys/mman.h>
@@ -106,7 +107,7 @@ Child::Child(const std::function<void(const Send&)>& body) {
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) fail_system_call("open a pipe");
   const pid_t parent = getpid();
-  id_ = fork();
+  id_ = fork_process();
   if (id_ == 0) run_child(parent, ends[1], body);
   close(ends[1]);
   pipe_ = ends[0];

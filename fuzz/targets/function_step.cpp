@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cstdio>
 
 namespace nestsmith::fuzz {
 namespace {
@@ -40,9 +41,10 @@ class FunctionStep final : public Step {
     // Giving up halfway would hide what the function does.
     const WorkLimitsLifted lifted;
     try {
-      return definition_->rewrite(outline, *site).map([&](const Kernel& result) {
-        return accept_kernel(outline.kernel(), result);
-      });
+      Result<Kernel> result = definition_->rewrite(outline, *site);
+      std::fflush(stdout);  // a worker ends without
+      if (!result) return result;
+      return accept_kernel(outline.kernel(), *result);
     } catch (const Error& error) {
       // Step::apply would take it for a refusal.
       throw StepFailure(FailureKind::Crash, error.what());
