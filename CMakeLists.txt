@@ -3,6 +3,7 @@ project(nestsmith VERSION 0.1.0 LANGUAGES C CXX)
 
 option(NESTSMITH_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(NESTSMITH_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(NESTSMITH_INSTALL "Install the program, the libraries and their headers" ${PROJECT_IS_TOP_LEVEL})
 option(NESTSMITH_PYTHON "Build the Python module, for an interpreter that has nanobind" OFF)
 option(NESTSMITH_SANITIZE "Build with ASan and UBSan" OFF)
 
@@ -12,8 +13,8 @@ find_package(PkgConfig REQUIRED)
 find_package(fmt REQUIRED)
 find_package(tl-expected REQUIRED)
 find_package(nlohmann_json REQUIRED)
-pkg_check_modules(isl REQUIRED IMPORTED_TARGET isl)
-pkg_check_modules(sleef REQUIRED IMPORTED_TARGET sleef)
+pkg_check_modules(nestsmith_isl REQUIRED IMPORTED_TARGET isl)
+pkg_check_modules(nestsmith_sleef REQUIRED IMPORTED_TARGET sleef)
 
 # Each folder needs only those before it.
 add_subdirectory(ir)
@@ -27,6 +28,10 @@ add_subdirectory(cli)
 add_subdirectory(tools)
 if(NESTSMITH_PYTHON)
   add_subdirectory(python)
+endif()
+
+if(NESTSMITH_INSTALL)
+  include(cmake/install.cmake)
 endif()
 
 if(NESTSMITH_TESTS)

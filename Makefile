@@ -22,13 +22,14 @@ WITH_PYTHON := -DNESTSMITH_PYTHON=ON -DPython_EXECUTABLE='$(VENV)/bin/python'
 # Installs the lists of pyproject.toml that are named.
 pip_install = .venv/bin/pip install --quiet $$(.venv/bin/python cmake/requirements.py $1)
 
+PREFIX ?= /usr/local
 JOBS ?= $(shell nproc)
 FUZZ_FLAGS ?= --time 30s
 CAMPAIGN_FLAGS ?= --cases 1000000
 BENCH_FLAGS ?=
 FAULTS_FLAGS ?=
 
-.PHONY: help build program fuzz campaign faults test bench bench-python embeddings model sanitize lint format clean
+.PHONY: help build program install fuzz campaign faults test bench bench-python embeddings model sanitize lint format clean
 .PHONY: setup lint-setup configure configure-python compile check-format tidy lint-python
 
 help: ## Show this list
@@ -40,6 +41,9 @@ build: configure-python ## Build build/nestsmith, and the package for .venv/bin/
 
 program: configure ## Build build/nestsmith alone
 	cmake --build --preset release -j $(JOBS) --target nestsmith
+
+install: program ## Install the program, the libraries and their CMake package (PREFIX)
+	cmake --install build --prefix '$(PREFIX)'
 
 fuzz: program ## Fuzz the transforms and the native back end (FUZZ_FLAGS)
 	build/nestsmith fuzz $(FUZZ_FLAGS)
