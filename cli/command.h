@@ -46,6 +46,7 @@ using Commands = std::vector<std::unique_ptr<Command>>;
 std::unique_ptr<Command> fuzz_command();
 std::unique_ptr<Command> generate_command();
 std::unique_ptr<Command> replay_command();
+std::unique_ptr<Command> reduce_command();
 std::unique_ptr<Command> show_command();
 std::unique_ptr<Command> run_command();
 std::unique_ptr<Command> check_command();

@@ -14,6 +14,7 @@ Commands all_commands() {
   commands.push_back(fuzz_command());
   commands.push_back(generate_command());
   commands.push_back(replay_command());
+  commands.push_back(reduce_command());
   commands.push_back(show_command());
   commands.push_back(run_command());
   commands.push_back(check_command());

@@ -5,6 +5,7 @@
 
 #include "command.h"
 #include "finding_json.h"
+#include "saved_finding.h"
 
 namespace nestsmith::cli {
 namespace {
@@ -13,20 +14,21 @@ class ReplayCommand final : public Command {
  public:
   [[nodiscard]] CommandInfo info() const override {
     return {"replay", "Run a saved finding again; the exit code is 1 while it still fails",
-            "nestsmith replay findings/wrong-result-fuse-5d1c09e2"};
+            "nestsmith replay findings/fuse-order-5d1c09e2\n"
+            "nestsmith replay findings/target-crash-0b7e41aa --target 'nest:./mended'"};
   }
 
-  void declare(Options& options) override { options.positional("DIR", folder_, "The finding's folder"); }
+  void declare(Options& options) override { saved_.declare(options); }
 
   Exit run(Format format) override {
-    const fuzz::Finding saved = fuzz::load_finding(folder_);
+    const fuzz::Finding saved = saved_.load();
     const std::optional<fuzz::Finding> now = fuzz::replay(saved);
     if (format == Format::Json) {
-      Json result = finding_json(now.value_or(saved), folder_);
+      Json result = finding_json(now.value_or(saved), saved_.folder());
       result["fails"] = now.has_value();
       print_json(result);
     } else if (now) {
-      print(fmt::format("{}\n{}\n{}", now->kernel, now->script(), now->describe()));
+      print(finding_text(*now));
     } else {
       print(fmt::format("This no longer fails. It was:\n{}", saved.describe()));
     }
@@ -34,7 +36,7 @@ class ReplayCommand final : public Command {
   }
 
  private:
-  std::string folder_;
+  SavedFinding saved_;
 };
 
 }  // namespace

@@ -13,7 +13,8 @@ std::vector<std::string> first_steps(const History& history, size_t count) {
 
 std::optional<Finding> examine(const History& history, const Reference& reference, std::optional<Isa> isa,
                                Finding blank, const Announce& announce) {
-  blank.trial = {reference.kernel()->sizes, reference.recipe(), reference.engine(), isa, blank.trial.limits};
+  blank.trial = {reference.kernel()->sizes, reference.recipe(),   reference.engine(), isa,
+                 blank.trial.limits,        blank.trial.arguments};
   const auto as_finding = [&](const Failure& failure) {
     blank.kind = failure.kind;
     blank.culprit = failure.culprit;

@@ -1,88 +1,41 @@
-// Findings as text, and their folders.
+// What a finding says of itself.
 
 #include <fmt/format.h>
 #include <nestsmith/fuzz/finding.h>
 #include <nestsmith/ir/hash.h>
-#include <nestsmith/ir/write_file.h>
-#include <unistd.h>
 
-#include <nlohmann/json.hpp>
-#include <sstream>
+#include <algorithm>
+#include <set>
 
 namespace nestsmith::fuzz {
 namespace {
 
-namespace fs = std::filesystem;
-using Json = nlohmann::ordered_json;
+// A message may quote these from one kernel, and not from a smaller one.
+constexpr std::string_view kernel_words =
+    "kernel relaxed without assume out inout tmp for vector parallel independent else likely unlikely let "
+    "movable "
+    "iterative true false inf nan min max abs floor sqrt fma exp log pow sin cos tanh";
 
-constexpr int format_version = 1;
-constexpr std::array isa_names = {name_of(Isa::Avx2), name_of(Isa::Avx512)};
+bool is_word_letter(unsigned char c) { return std::isalnum(c) != 0 || c == '_'; }
 
-template <class Enum>
-Enum enumerator(std::span<const std::string_view> names, const Json& name) {
-  const auto found = std::ranges::find(names, name.get<std::string>());
-  if (found == names.end()) throw Error(fmt::format("{} is none of {}", name.dump(), fmt::join(names, ", ")));
-  return static_cast<Enum>(found - names.begin());
-}
-
-// A message may quote any bytes.
-std::string dump(const Json& json, int indent) {
-  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
-}
-
-// All but the kernel and the steps. The seed is a string, since many readers round numbers to 53 bits.
-Json facts_of(const Finding& finding) {
-  const Trial& trial = finding.trial;
-  Json sizes = Json::object();
-  for (const Size& size : trial.sizes) sizes[size.name.str()] = size.value;
-  return {{"format", format_version},
-          {"kind", name_of(finding.kind)},
-          {"culprit", name_of(finding.culprit)},
-          {"detail", finding.detail},
-          {"origin", finding.origin},
-          {"sizes", sizes},
-          {"input_seed", std::to_string(trial.inputs.seed)},
-          {"input_style", input_style_names[static_cast<size_t>(trial.inputs.style)]},
-          {"reference", engine_names[static_cast<size_t>(trial.engine)]},
-          {"isa", trial.isa ? Json(name_of(*trial.isa)) : Json()},
-          {"hang_seconds", trial.limits.hang_seconds}};
-}
-
-Finding from_facts(const Json& facts) {
-  if (facts.at("format") != format_version) {
-    throw Error(fmt::format("its format is {}, and this version reads {}", facts.at("format").dump(),
-                            format_version));
+std::vector<std::string_view> words_in(std::string_view text) {
+  std::vector<std::string_view> words;
+  for (const auto* start = text.begin();
+       (start = std::find_if(start, text.end(), is_word_letter)) != text.end();) {
+    const auto* const end = std::find_if_not(start, text.end(), is_word_letter);
+    words.emplace_back(std::exchange(start, end), end);
   }
-  Finding finding{enumerator<FailureKind>(failure_kind_names, facts.at("kind")),
-                  enumerator<Culprit>(culprit_names, facts.at("culprit")), facts.at("detail"),
-                  facts.at("origin")};
-  Trial& trial = finding.trial;
-  for (const auto& [name, value] : facts.at("sizes").items()) trial.sizes.push_back({Name(name), value});
-  trial.inputs.seed = Json::parse(facts.at("input_seed").get<std::string>());
-  trial.inputs.style = enumerator<InputStyle>(input_style_names, facts.at("input_style"));
-  trial.engine = enumerator<Engine>(engine_names, facts.at("reference"));
-  if (!facts.at("isa").is_null()) trial.isa = enumerator<Isa>(isa_names, facts.at("isa"));
-  trial.limits.hang_seconds = std::clamp(facts.at("hang_seconds").get<double>(), 0.01, 1e6);
-  return finding;
+  return words;
 }
 
-// Indented, so that Markdown shows it as it stands.
-std::string verbatim(const std::string& text) {
-  std::string result;
-  std::istringstream lines(text);
-  for (std::string line; std::getline(lines, line);) result += "    " + line + "\n";
-  return result;
-}
-
-std::string readme_of(const Finding& finding) {
-  return fmt::format(
-      "# {}\n\n{}\n"
-      "In this folder, this shows the failure, and exits with 1 for as long as it lasts:\n\n"
-      "    nestsmith replay .\n\n"
-      "This prints the transformed kernel:\n\n"
-      "    nestsmith show {} --steps {}\n\n"
-      "`{}` holds the sizes, how the inputs are drawn and the instruction set.\n",
-      finding.group(), verbatim(finding.describe()), kernel_file, steps_file, facts_file);
+std::string without_quotations(std::string text) {
+  for (size_t start = 0; (start = text.find('\'', start)) != std::string::npos; ++start) {
+    const size_t end = text.find_first_of("'\n", start + 1);
+    const bool is_apostrophe = start > 0 && is_word_letter(text[start - 1]);
+    if (!is_apostrophe && end != std::string::npos && text[end] == '\'')
+      text.replace(start, end + 1 - start, " ");
+  }
+  return text;
 }
 
 }  // namespace
@@ -96,12 +49,38 @@ std::string Finding::script() const {
   return steps.empty() ? "" : fmt::format("{}\n", fmt::join(steps, "\n"));
 }
 
+std::vector<std::string> Finding::gist() const {
+  if (kind != FailureKind::Crash && kind != FailureKind::InvalidKernel) return {};
+  std::set<std::string_view> quoted;
+  for (const std::string_view text : {std::string_view(kernel), kernel_words}) {
+    for (const std::string_view word : words_in(text)) quoted.insert(word.substr(0, word.find('_')));
+  }
+  const std::string message = without_quotations(detail);
+  std::vector<std::string> kept;
+  std::string_view previous;
+  for (const std::string_view word : words_in(message)) {
+    const std::string_view stem = word.substr(0, word.find('_'));
+    const bool has_digit = word.find_first_of("0123456789") != std::string_view::npos;
+    const bool tells =
+        has_digit ? previous == "signal" || previous == "code" : stem.size() >= 3 && !quoted.contains(stem);
+    if (tells && std::ranges::count(kept, word) == 0) kept.emplace_back(word);
+    previous = word;
+  }
+  return kept;
+}
+
+std::string as_id(std::string text) {
+  std::ranges::replace_if(text, [](unsigned char c) { return std::isalnum(c) == 0 && c != '-'; }, '_');
+  return text;
+}
+
+// A fault in what runs a kernel shows after any step.
 std::string Finding::signature() const {
-  std::string name(name_of(kind));
-  if (culprit != Culprit::Step) name += fmt::format("-{}{}", name_of(culprit), steps.empty() ? "" : "-after");
-  if (!steps.empty()) name += fmt::format("-{}", guilty_step());
-  std::ranges::replace_if(name, [](unsigned char c) { return std::isalnum(c) == 0 && c != '-'; }, '_');
-  return name;
+  std::string name =
+      fmt::format("{}-{}", name_of(kind), culprit == Culprit::Step ? guilty_step() : name_of(culprit));
+  if (const std::vector<std::string> words = gist(); !words.empty())
+    name += fmt::format("-{:04x}", hash_text(fmt::to_string(fmt::join(words, " "))) >> 48U);
+  return as_id(name);
 }
 
 std::string Finding::describe() const {
@@ -112,69 +91,14 @@ std::string Finding::describe() const {
                                : trial.isa ? fmt::format("the native back end ({})", name_of(*trial.isa))
                                            : "the native back end";
     place = fmt::format("{}, {} {}", runner, steps.empty() ? "on" : "first after", place);
+  } else if (guilty_step() == target_step && !target.is_self()) {
+    place = fmt::format("the target '{}'", target.name);
   }
   std::string text = fmt::format("{} in {}\n  {}\n", name_of(kind), place, detail);
   std::vector<std::string> sizes;
   for (const Size& size : trial.sizes) sizes.push_back(fmt::format("{} = {}", size.name.text(), size.value));
   if (!sizes.empty()) text += fmt::format("  at {}\n", fmt::join(sizes, ", "));
   return text + fmt::format("  from {}\n", origin);
-}
-
-std::string encode(const Finding& finding) {
-  Json json = facts_of(finding);
-  json["kernel"] = finding.kernel;
-  json["steps"] = finding.steps;
-  return dump(json, -1);
-}
-
-Finding decode_finding(std::string_view line) {
-  const Json json = Json::parse(line);
-  Finding finding = from_facts(json);
-  json.at("kernel").get_to(finding.kernel);
-  json.at("steps").get_to(finding.steps);
-  return finding;
-}
-
-fs::path folder_of(const Finding& finding, const fs::path& parent) {
-  const uint64_t content =
-      hash_combine(hash_text(finding.kernel + finding.script()), finding.trial.inputs.seed);
-  return parent / fmt::format("{}-{:08x}", finding.group(), content >> 32U);
-}
-
-bool save_finding(const Finding& finding, const fs::path& folder) {
-  const fs::path draft = folder.parent_path() / fmt::format(".{}.{}", folder.filename().string(), getpid());
-  std::error_code ignored;
-  try {
-    fs::create_directories(draft);
-    write_file(draft / kernel_file, finding.kernel);
-    write_file(draft / steps_file, finding.script());
-    write_file(draft / facts_file, dump(facts_of(finding), 2) + "\n");
-    write_file(draft / "README.md", readme_of(finding));
-    fs::rename(draft, folder);
-    return true;
-  } catch (const std::runtime_error&) {
-    fs::remove_all(draft, ignored);
-    if (fs::exists(folder / facts_file, ignored)) return false;
-    throw;
-  }
-}
-
-Finding load_finding(const fs::path& folder) {
-  const auto text_of = [&](const char* file) { return Source::read((folder / file).string()).text; };
-  const auto unreadable = [&](const std::exception& cause) {
-    return Error(fmt::format("{} does not hold a finding: {}", folder.string(), cause.what()));
-  };
-  try {
-    Finding finding = from_facts(Json::parse(text_of(facts_file)));
-    finding.kernel = text_of(kernel_file);
-    std::istringstream script(text_of(steps_file));
-    for (std::string line; std::getline(script, line);) finding.steps.push_back(line);
-    return finding;
-  } catch (const Json::exception& error) {
-    throw unreadable(error);
-  } catch (const Error& error) {
-    throw unreadable(error);
-  }
 }
 
 }  // namespace nestsmith::fuzz

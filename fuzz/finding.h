@@ -13,6 +13,8 @@ namespace nestsmith::fuzz {
 constexpr const char* kernel_file = "kernel.nest";
 constexpr const char* steps_file = "finding.steps";
 constexpr const char* facts_file = "finding.json";
+constexpr const char* inputs_file = "inputs.json";
+constexpr const char* transformed_file = "transformed.nest";
 
 // How the kernels were run.
 struct Trial {
@@ -21,6 +23,7 @@ struct Trial {
   Engine engine = Engine::Interpreter;
   std::optional<Isa> isa;
   Limits limits;
+  std::string arguments;  // the inputs themselves, as `--inputs` takes them; if empty, they are drawn
 };
 
 struct Finding {
@@ -39,6 +42,9 @@ struct Finding {
   // The name of the first bad step; empty if the untransformed kernel fails.
   [[nodiscard]] std::string_view guilty_step() const;
   [[nodiscard]] std::string script() const;
+  // The words of `detail` that say what happened, without the names and numbers of this case. None where the
+  // kind says it all.
+  [[nodiscard]] std::vector<std::string> gist() const;
   // What is known of the cause before any reduction, fit for a file name.
   [[nodiscard]] std::string signature() const;
   // The id of its group, which is the same for any seed: the cause, or until that is known the signature.
@@ -50,6 +56,9 @@ struct Finding {
 constexpr std::string_view name_of(FailureKind kind) { return failure_kind_names[static_cast<size_t>(kind)]; }
 constexpr std::string_view name_of(Culprit culprit) { return culprit_names[static_cast<size_t>(culprit)]; }
 
+// With '_' for each character that a group's id cannot hold.
+std::string as_id(std::string text);
+
 // As one line, to pass between processes.
 std::string encode(const Finding& finding);
 Finding decode_finding(std::string_view line);
@@ -57,8 +66,13 @@ Finding decode_finding(std::string_view line);
 // The folder below `parent` that is named after the finding's group and content.
 std::filesystem::path folder_of(const Finding& finding, const std::filesystem::path& parent);
 
-// The folder appears whole or not at all. False if it was there already. Throws if it cannot be written.
+// The folder appears whole or not at all, and is on the disk when this returns. False if it was there
+// already. Throws Error if it cannot be written. A draft that a killed process left is cleared by the next
+// call.
 bool save_finding(const Finding& finding, const std::filesystem::path& folder);
+
+// Puts the finding in the place of the one that the folder holds, all at once. Other files there stay.
+void replace_finding(const Finding& finding, const std::filesystem::path& folder);
 
 // Throws Error if the folder does not hold a finding of this format.
 Finding load_finding(const std::filesystem::path& folder);

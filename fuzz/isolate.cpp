@@ -12,25 +12,31 @@ void inquire(const Inquiry& inquiry, double hang_seconds, const Child::Send& sen
     send(encode(finding));
     set_deadline(hang_seconds);
   };
-  const auto blame = [&](FailureKind kind, const std::exception& cause) {
-    suspect.kind = kind;
-    suspect.detail = cause.what();
-    send(encode(suspect));
-  };
   set_deadline(hang_seconds);
   try {
     const std::optional<Finding> result = inquiry(announce);
     send(result ? encode(*result) : "");
-  } catch (const StepFailure& failure) {
-    blame(failure.kind, failure);
-  } catch (const std::bad_alloc& exhausted) {
-    blame(FailureKind::OutOfMemory, exhausted);
-  } catch (const std::exception& exception) {
-    blame(FailureKind::Crash, exception);
+  } catch (const std::exception&) {
+    const StepFailure failure = caught_failure();
+    suspect.kind = failure.kind;
+    suspect.detail = failure.what();
+    send(encode(suspect));
   }
 }
 
 }  // namespace
+
+StepFailure caught_failure() {
+  try {
+    throw;
+  } catch (const StepFailure& failure) {
+    return failure;
+  } catch (const std::bad_alloc& exhausted) {
+    return {FailureKind::OutOfMemory, exhausted.what()};
+  } catch (const std::exception& exception) {
+    return {FailureKind::Crash, exception.what()};
+  }
+}
 
 std::optional<Finding> isolate(const Inquiry& inquiry, const Limits& limits) {
   Child child([&](const Child::Send& send) {

@@ -9,6 +9,9 @@ namespace nestsmith::fuzz {
 using Announce = std::function<void(const Finding&)>;
 using Inquiry = std::function<std::optional<Finding>(const Announce&)>;
 
+// In a `catch` of std::exception: what the exception means.
+StepFailure caught_failure();
+
 // What the inquiry returns. If instead it throws, dies or passes a limit, the finding that it announced last,
 // with that as its kind. The time starts again at each announcement.
 std::optional<Finding> isolate(const Inquiry& inquiry, const Limits& limits);

@@ -1,5 +1,6 @@
 #include <nestsmith/fuzz/oracle.h>
 #include <nestsmith/ir/random.h>
+#include <nestsmith/ir/traverse.h>
 
 namespace nestsmith::fuzz {
 namespace {
@@ -15,6 +16,14 @@ std::optional<Failure> failure_of(const Run& run, const std::optional<Difference
 }
 
 }  // namespace
+
+bool has_parallel_loop(const Kernel& kernel) {
+  bool found = false;
+  for_each_stmt(kernel->body, [&](const Stmt& stmt) {
+    found |= stmt.as<Loop>() != nullptr && stmt.as<Loop>()->marks.parallel;
+  });
+  return found;
+}
 
 bool keeps_sizes_free(const History& history) {
   return history.kernel()->sizes == history.start->sizes &&
@@ -61,6 +70,10 @@ std::optional<Failure> Oracle::diagnose(const Suspicion& suspect) const {
     const Run expected = reference_->run(sized_after(steps));
     if (expected.ran_out_of_budget()) continue;
     if (auto failure = native_failure(steps, expected)) return failure;
+    // With every count, so that a failure outlasts an edit to the kernel.
+    for (int threads = 1; threads <= 3 && has_parallel_loop(expected.kernel); ++threads) {
+      if (auto failure = native_failure(steps, expected, threads, false)) return failure;
+    }
   }
   return std::nullopt;
 }
@@ -107,12 +120,19 @@ std::optional<Failure> Oracle::native_failure(size_t steps, const Run& expected)
   // The kernel decides, so that a replay agrees. As a rule the caller plays each thread in turn, which
   // repeats.
   Random random(expected.kernel.hash());
-  const NativeOptions options{.isa = isa_,
-                              .check_allocation = true,
-                              .threads = random.pick(std::array{1, 1, 2, 3}),
-                              .pooled = random.percent(3)};
+  const int threads = random.pick(std::array{1, 1, 2, 3});
+  return native_failure(steps, expected, threads, random.percent(3));
+}
+
+std::optional<Failure> Oracle::native_failure(size_t steps, const Run& expected, int threads,
+                                              bool pooled) const {
+  const NativeOptions options{.isa = isa_, .check_allocation = true, .threads = threads, .pooled = pooled};
   const Run run = reference_->run_native(expected.kernel, options);
-  return failure_of(run, run.memory.difference_from(expected.memory), Culprit::Native, steps);
+  std::optional<Failure> failure =
+      failure_of(run, run.memory.difference_from(expected.memory), Culprit::Native, steps);
+  if (failure && threads > 1 && has_parallel_loop(expected.kernel))
+    failure->detail += ", on " + std::to_string(threads) + " threads";
+  return failure;
 }
 
 }  // namespace nestsmith::fuzz

@@ -15,6 +15,9 @@ enum class Outcome : uint8_t {
   Failed,
 };
 
+// Only then does native code depend on the number of threads.
+bool has_parallel_loop(const Kernel& kernel);
+
 // Can the steps' results be run at other sizes? Not once `specialize` has fixed them.
 bool keeps_sizes_free(const History& history);
 
@@ -39,6 +42,8 @@ class Oracle {
   [[nodiscard]] bool keeps_arguments(const Kernel& kernel) const;
   [[nodiscard]] std::optional<Failure> first_bad_step(const Suspicion& suspect) const;
   [[nodiscard]] std::optional<Failure> native_failure(size_t steps, const Run& expected) const;
+  [[nodiscard]] std::optional<Failure> native_failure(size_t steps, const Run& expected, int threads,
+                                                      bool pooled) const;
 
   const History* history_;
   const Reference* reference_;

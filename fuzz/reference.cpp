@@ -25,8 +25,8 @@ tl::expected<Reference, Fault> Reference::make(const Kernel& kernel, const Input
 }
 
 tl::expected<Reference, Fault> Reference::make(const Kernel& kernel, const Arguments& inputs, Engine engine,
-                                               int64_t budget) {
-  return Reference(kernel, inputs, {}, engine, budget).unless_faulty();
+                                               int64_t budget, const InputRecipe& recipe) {
+  return Reference(kernel, inputs, recipe, engine, budget).unless_faulty();
 }
 
 tl::expected<Reference, Fault> Reference::unless_faulty() && {

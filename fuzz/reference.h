@@ -36,9 +36,9 @@ class Reference {
   // The budget is of loop iterations and calls.
   static tl::expected<Reference, Fault> make(const Kernel& kernel, const InputRecipe& recipe, Engine engine,
                                              int64_t budget = std::numeric_limits<int64_t>::max());
-  // With inputs that come from elsewhere.
+  // With inputs that come from elsewhere. The recipe's seed only places them in memory.
   static tl::expected<Reference, Fault> make(const Kernel& kernel, const Arguments& inputs, Engine engine,
-                                             int64_t budget);
+                                             int64_t budget, const InputRecipe& recipe = {});
 
   [[nodiscard]] const Kernel& kernel() const { return expected_.kernel; }
   [[nodiscard]] const InputRecipe& recipe() const { return recipe_; }

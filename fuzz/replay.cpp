@@ -1,5 +1,10 @@
-#include <nestsmith/fuzz/cases.h>
+#include <fmt/core.h>
+#include <nestsmith/fuzz/examine.h>
+#include <nestsmith/fuzz/finding_readme.h>
+#include <nestsmith/fuzz/oracle.h>
 #include <nestsmith/fuzz/replay.h>
+#include <nestsmith/fuzz/sampler.h>
+#include <nestsmith/ir/run/inputs.h>
 #include <nestsmith/ir/text/parse.h>
 
 #include <algorithm>
@@ -14,46 +19,82 @@ std::optional<Isa> isa_to_replay(const Finding& finding) {
   throw Error("this finding needs " + std::string(name_of(*isa)) + ", which this processor lacks");
 }
 
-// One line at a time, so that a crash is blamed on the right one. Empty if a step is refused.
-std::optional<History> apply_again(const Kernel& kernel, const Finding& saved, const StepList& steps,
-                                   const Announce& announce) {
-  History history{kernel};
-  Finding suspect = saved;
-  suspect.culprit = Culprit::Step;
-  suspect.steps.clear();
-  for (const std::string& line : saved.steps) {
-    suspect.steps.push_back(line);
-    announce(suspect);
-    const ScriptResult result = run_script(history.kernel(), {steps_file, line}, steps);
-    if (result.refusal) return std::nullopt;
-    for (const Applied& applied : result.history.steps) {
-      verify_result(applied);
-      history.steps.push_back(applied);
-    }
+void check_steps(const Finding& finding, const StepList& steps) {
+  try {
+    check_script({steps_file, finding.script()}, steps);
+  } catch (const Error& error) {
+    if (unknown_step(finding, steps).empty()) throw;
+    std::string advice = "A step that a program registers can be replayed only from that program.";
+    if (const std::string command = check_command_of(finding); !command.empty())
+      advice += " In the finding's folder, this shows the failure without it:\n  " + command;
+    throw Error(fmt::format("{}\n{}", error.what(), advice), error.where);
   }
-  return history;
 }
 
 }  // namespace
 
+StepList steps_for(const Target& target, const Limits& limits, const StepList& steps) {
+  if (target.is_self()) return steps;
+  StepList others;
+  for (const StepKind& kind : steps.kinds()) {
+    if (kind.info.name != target_step) others.add(kind);
+  }
+  return with_target(std::move(others), target, limits);
+}
+
+bool apply_steps(History& history, std::span<const std::string> lines, const StepList& steps,
+                 const std::function<void(size_t)>& before) {
+  for (size_t line = 0; line < lines.size(); ++line) {
+    before(line + 1);
+    const ScriptResult result = run_script(history.kernel(), {steps_file, lines[line]}, steps);
+    if (result.refusal) return false;
+    for (const Applied& applied : result.history.steps) verify_result(history.steps.emplace_back(applied));
+  }
+  return true;
+}
+
+Arguments arguments_of(const Trial& trial, const Kernel& kernel) {
+  Arguments arguments = trial_arguments(kernel, trial.inputs);
+  if (trial.arguments.empty()) return arguments;
+  try {
+    if (!trial.arguments.starts_with('{')) throw Error("it is not a JSON object");
+    read_inputs(kernel, {&trial.arguments, 1}, arguments);
+  } catch (const Error& error) {
+    throw Error(fmt::format("{} does not fit the kernel; mend it, or delete it to have inputs drawn\n  {}",
+                            inputs_file, error.what()));
+  }
+  return arguments;
+}
+
 std::optional<Finding> replay(const Finding& finding, const StepList& steps) {
+  const Trial& trial = finding.trial;
+  const StepList all_steps = steps_for(finding.target, trial.limits, steps);
   const Kernel kernel = parse_kernel(Source{kernel_file, finding.kernel});
-  check_script({steps_file, finding.script()}, steps);
-  const Kernel resized = kernel.with_sizes(finding.trial.sizes);
+  check_steps(finding, all_steps);
+  const Kernel resized = kernel.with_sizes(trial.sizes);
+  if (!trial.arguments.empty()) arguments_of(trial, resized);
   const std::optional<Isa> isa = isa_to_replay(finding);
   const auto inquiry = [&](const Announce& announce) -> std::optional<Finding> {
-    const std::optional<History> history = apply_again(kernel, finding, steps, announce);
-    if (!history) return std::nullopt;
-    Finding untransformed{FailureKind::Fault, Culprit::Interpreter, {}, finding.origin, finding.kernel, {},
-                          finding.trial};
-    announce(untransformed);
-    const auto reference = Reference::make(keeps_sizes_free(*history) ? resized : kernel,
-                                           finding.trial.inputs, finding.trial.engine);
-    if (reference) return examine(*history, *reference, isa, finding, announce);
-    untransformed.detail = reference.error().message;
-    return untransformed;
+    History history{kernel};
+    Finding suspect = finding;
+    const auto suspect_step = [&](size_t count, Culprit culprit) {
+      suspect.culprit = culprit;
+      suspect.steps.assign(finding.steps.begin(), finding.steps.begin() + count);
+      announce(suspect);
+    };
+    if (!apply_steps(history, finding.steps, all_steps,
+                     [&](size_t count) { suspect_step(count, Culprit::Step); }))
+      return std::nullopt;
+    suspect_step(0, Culprit::Interpreter);
+    const Kernel& sized = keeps_sizes_free(history) ? resized : kernel;
+    const auto reference = Reference::make(sized, arguments_of(trial, sized), trial.engine,
+                                           std::numeric_limits<int64_t>::max(), trial.inputs);
+    if (reference) return examine(history, *reference, isa, finding, announce);
+    suspect.kind = FailureKind::Fault;
+    suspect.detail = reference.error().message;
+    return suspect;
   };
-  return isolate(inquiry, finding.trial.limits);
+  return isolate(inquiry, trial.limits);
 }
 
 }  // namespace nestsmith::fuzz
