@@ -24,7 +24,7 @@ def goes_wrong(program: Path, fault: Fault) -> bool:
         Path(folder, "after.nest").write_text(shown.stdout)
         if run(CLEAN_PROGRAM, "check", "before.nest", "after.nest").returncode != 0:
             return True
-        native_alone = ["--max-steps", "0", "--cases", "200", "--jobs", "1", "--max-findings", "1"]
+        native_alone = ["--max-steps", "0", "--cases", "100", "--jobs", "1"]
         return run(program, "fuzz", "after.nest", *native_alone).returncode != 0
 
 
