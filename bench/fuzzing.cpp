@@ -15,11 +15,10 @@ void validate(benchmark::State& state, fuzz::CasePlan plan) {
   fuzz::Cases cases(std::move(plan));
   uint64_t index = 0;
   double applied = 0;
-  const fuzz::Cases::Tally tally = [&](const fuzz::CaseRecord& record) {
-    for (const StepCount& count : record.steps) applied += static_cast<double>(count.applied);
-  };
   for ([[maybe_unused]] auto _ : state) {
-    if (cases.screen(index++, tally) == fuzz::Outcome::Failed) {
+    const fuzz::CaseRecord record = cases.screen(index++);
+    applied += static_cast<double>(record.applied.size());
+    if (record.outcome == fuzz::Outcome::Failed) {
       state.SkipWithError("a case failed");
       break;
     }
@@ -31,7 +30,7 @@ void validate(benchmark::State& state, fuzz::CasePlan plan) {
 // With its sizes symbolic, so that steps must hold for all of them, or fixed.
 void fuzz_kernel(benchmark::State& state, const char* name) {
   const Kernel kernel = builtin_kernel(name).kernel();
-  fuzz::CasePlan plan;
+  fuzz::CasePlan plan{.features = Features::all().without(Feature::Mutations)};
   plan.add_kernel(name, state.range(0) != 0 ? transform(kernel, "specialize") : kernel);
   validate(state, std::move(plan));
 }

@@ -1,5 +1,6 @@
 #include "campaign_summary.h"
 
+#include <nestsmith/fuzz/report/wording.h>
 #include <nestsmith/ir/text/print.h>
 
 #include "finding_json.h"
@@ -21,12 +22,13 @@ std::string percent_text(uint64_t part, uint64_t whole) {
 
 std::string digest_text(const CampaignReport& report) { return fmt::format("{:016x}", report.digest); }
 
-std::string step_table(const CampaignReport& report, const StepList& steps) {
+std::string step_table(const CampaignReport& report) {
   std::string text = fmt::format("{:24}{:>12}{:>12}{:>12}\n", "step", "applied", "refused", "in cases");
   for (size_t kind = 0; kind < report.steps.size(); ++kind) {
     const StepCount& count = report.steps[kind];
-    text += fmt::format("{:24}{:12}{:12}{:>12}\n", steps.kinds()[kind].info.name, count.applied,
-                        count.refused, percent_text(count.cases, report.cases));
+    if (!report.target.is_self() && report.step_names[kind] != fuzz::target_step) continue;
+    text += fmt::format("{:24}{:12}{:12}{:>12}\n", report.step_names[kind], count.applied, count.refused,
+                        percent_text(count.cases, report.cases));
   }
   return text;
 }
@@ -50,7 +52,7 @@ std::string audit_row(std::string_view name, const StepAudit& audit) {
 }
 
 // An example of each step's needless refusals, then the table.
-std::string audit_text(std::span<const StepAudit> audit, const StepList& steps) {
+std::string audit_text(std::span<const StepAudit> audit, std::span<const std::string> names) {
   std::string text;
   for (const StepAudit& step : audit) {
     if (step.examples.empty()) continue;
@@ -65,7 +67,7 @@ std::string audit_text(std::span<const StepAudit> audit, const StepList& steps) 
   text += fmt::format("{0:24}{1}{1}\n", "illegal or unproven", columns);
   for (size_t kind = 0; kind < audit.size(); ++kind) {
     const StepAudit& step = audit[kind];
-    if (step.affine.total() + step.other.total() > 0) text += audit_row(steps.kinds()[kind].info.name, step);
+    if (step.affine.total() + step.other.total() > 0) text += audit_row(names[kind], step);
   }
   return text + audit_row("all steps", total_of(audit));
 }
@@ -79,7 +81,7 @@ Json counts_json(const StepAudit& audit) {
   return {{"affine", of(audit.affine)}, {"other", of(audit.other)}};
 }
 
-Json audit_json(std::span<const StepAudit> audit, const StepList& steps) {
+Json audit_json(std::span<const StepAudit> audit, std::span<const std::string> names) {
   Json result = counts_json(total_of(audit));
   for (size_t kind = 0; kind < audit.size(); ++kind) {
     Json step = counts_json(audit[kind]);
@@ -90,9 +92,27 @@ Json audit_json(std::span<const StepAudit> audit, const StepList& steps) {
                                   {"step", example.step},
                                   {"refusal", describe(example.step, example.refusal)}});
     }
-    result["steps"][std::string(steps.kinds()[kind].info.name)] = step;
+    result["steps"][names[kind]] = step;
   }
   return result;
+}
+
+std::string verdict_text(const CampaignReport& report) {
+  if (report.findings.empty()) return "No findings.\n";
+  const auto known = std::ranges::count(report.findings, true, &FindingGroup::known);
+  return counted(report.findings.size(), "finding") +
+         (known == 0 ? ".\n" : fmt::format(", {} known.\n", known));
+}
+
+Json group_json(const FindingGroup& group) {
+  Json json = finding_json(group.finding, group.folder);
+  json.update({{"id", group.finding.group()},
+               {"count", group.count},
+               {"known", group.known},
+               {"first_case", group.first_case},
+               {"first_cpu_seconds", group.first_cpu_seconds},
+               {"reduce_seconds", group.reduce_seconds}});
+  return json;
 }
 
 }  // namespace
@@ -103,9 +123,9 @@ std::string progress_text(const CampaignReport& report) {
                      report.all_steps().applied, counted(report.findings.size(), "finding"));
 }
 
-std::string summary_text(const CampaignReport& report, const StepList& steps) {
-  std::string text = step_table(report, steps);
-  if (!report.audit.empty()) text += audit_text(report.audit, steps);
+std::string summary_text(const CampaignReport& report) {
+  std::string text = step_table(report);
+  if (!report.audit.empty()) text += audit_text(report.audit, report.step_names);
   text +=
       fmt::format("\n{} in {:.1f} s{}: {:.0f} per CPU-second, with {:.1f} applied steps each; digest {}\n",
                   counted(report.cases, "case"), report.seconds, report.interrupted ? " (interrupted)" : "",
@@ -119,28 +139,43 @@ std::string summary_text(const CampaignReport& report, const StepList& steps) {
     text +=
         fmt::format("{} took too much work to be judged in full.\n", counted(report.inconclusive, "case"));
   }
-  for (const FindingGroup& group : report.findings) {
-    text += fmt::format("\n{}  seen in {}: nestsmith replay {}\n", group.finding.describe(),
-                        counted(group.count, "case"), group.folder.string());
+  if (!report.target.is_self() || report.min_fired_percent > 0) {
+    text += fmt::format("The target changed {} of the cases{}.\n", percent_text(report.fired, report.cases),
+                        report.fired_too_seldom()
+                            ? fmt::format(", which is too few: --min-fired is {}", report.min_fired_percent)
+                            : "");
   }
-  return text + (report.findings.empty() ? "No findings.\n"
-                                         : "\n" + counted(report.findings.size(), "finding") + ".\n");
+  for (const FindingGroup& group : report.findings) {
+    text += fmt::format("\n{}{}\n{}  seen in {}: {}\n", group.finding.group(), group.known ? " (known)" : "",
+                        group.finding.describe(), counted(group.count, "case"),
+                        fuzz::report::replay_command(group.folder));
+  }
+  text += fmt::format("\nReport: {}\n", report.page.string());
+  if (report.interrupted) text += "The same command resumes this campaign.\n";
+  return text + verdict_text(report);
 }
 
-Json summary_json(const CampaignReport& report, const StepList& steps, uint64_t seed) {
+Json summary_json(const CampaignReport& report) {
   Json counts = Json::object();
   for (size_t kind = 0; kind < report.steps.size(); ++kind) {
     const StepCount& count = report.steps[kind];
-    counts[std::string(steps.kinds()[kind].info.name)] = {
+    counts[report.step_names[kind]] = {
         {"applied", count.applied}, {"refused", count.refused}, {"cases", count.cases}};
   }
   Json findings = Json::array();
-  for (const FindingGroup& group : report.findings) {
-    findings.push_back(finding_json(group.finding, group.folder));
-    findings.back()["count"] = group.count;
+  for (const FindingGroup& group : report.findings) findings.push_back(group_json(group));
+  Json timeline = Json::array();
+  for (const fuzz::Moment& moment : report.timeline) {
+    timeline.push_back({{"seconds", moment.seconds},
+                        {"cpu_seconds", moment.cpu_seconds},
+                        {"cases", moment.cases},
+                        {"resident_bytes", moment.resident_bytes}});
   }
-  Json result = {{"seed", seed},
+  Json result = {{"seed", report.seed},
+                 {"target", report.target.name},
+                 {"passed", report.passed()},
                  {"cases", report.cases},
+                 {"fired", report.fired},
                  {"inconclusive", report.inconclusive},
                  {"fingerprinted", report.fingerprinted},
                  {"proved", report.proved},
@@ -149,8 +184,10 @@ Json summary_json(const CampaignReport& report, const StepList& steps, uint64_t 
                  {"cpu_seconds", report.cpu_seconds},
                  {"digest", digest_text(report)},
                  {"steps", counts},
-                 {"findings", findings}};
-  if (!report.audit.empty()) result["audit"] = audit_json(report.audit, steps);
+                 {"findings", findings},
+                 {"timeline", timeline},
+                 {"report", report.page.string()}};
+  if (!report.audit.empty()) result["audit"] = audit_json(report.audit, report.step_names);
   return result;
 }
 

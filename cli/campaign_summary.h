@@ -1,7 +1,7 @@
 #pragma once
 // A campaign's report, for people and as JSON.
 
-#include <nestsmith/fuzz/campaign.h>
+#include <nestsmith/fuzz/campaign_report.h>
 
 #include "output.h"
 
@@ -10,7 +10,7 @@ namespace nestsmith::cli {
 // One line.
 std::string progress_text(const fuzz::CampaignReport& report);
 
-std::string summary_text(const fuzz::CampaignReport& report, const StepList& steps);
-Json summary_json(const fuzz::CampaignReport& report, const StepList& steps, uint64_t seed);
+std::string summary_text(const fuzz::CampaignReport& report);
+Json summary_json(const fuzz::CampaignReport& report);
 
 }  // namespace nestsmith::cli

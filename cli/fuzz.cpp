@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <nestsmith/fuzz/campaign.h>
+#include <nestsmith/fuzz/known.h>
 #include <nestsmith/fuzz/process.h>
 
 #include <csignal>
@@ -22,9 +23,6 @@ constexpr double default_fuzz_seconds = 10;
 constexpr int most_jobs = 512;
 constexpr int most_steps = 1000;
 
-enum class Target : uint8_t { Self };
-constexpr auto target_names = std::to_array<std::string_view>({"self"});
-
 volatile std::sig_atomic_t stop_requested = 0;
 
 // The first signal ends the campaign with its summary, and a second ends the program at once.
@@ -40,7 +38,8 @@ class FuzzCommand final : public Command {
             "Apply random steps to kernels, and check the results in the interpreter and as native code",
             "nestsmith fuzz --time 60s\n"
             "nestsmith fuzz matmul blur.nest --seed 7 --cases 10000 --jobs 2\n"
-            "nestsmith fuzz --audit --cases 20000"};
+            "nestsmith fuzz --target 'nest:./my-pass --tile 4' --min-fired 20\n"
+            "nestsmith fuzz --time 8h --shard 2/4 --out nightly --known known.txt --junit fuzz.xml"};
   }
 
   void declare(Options& options) override {
@@ -56,14 +55,20 @@ class FuzzCommand final : public Command {
     options.number("--max-steps", "N", plan_.max_steps,
                    fmt::format("The most steps in a sequence (default: {})", default_max_steps), 0,
                    most_steps);
-    options.number("--prove", "PERCENT", plan_.proof_percent,
-                   fmt::format("The share of cases whose fingerprints are compared too (default: {})",
-                               fuzz::default_proof_percent),
-                   0, 100);
+    options.number(
+        "--prove", "PERCENT", plan_.proof_percent,
+        fmt::format(
+            "The share of cases whose fingerprints are compared too (default: {}, or 100 with a target)",
+            fuzz::default_proof_percent),
+        0, 100);
     options.flag("--audit", plan_.audit,
                  "Force each illegal or unproven step, and report the needless refusals");
-    options.choice("--target", target_names, target_, "Whose transforms to test");
-    options.text("--out", "DIR", out_, "Where findings are saved (default: findings)");
+    options.add({"--target", "T", "Whose transforms to test: self (the default) or nest:COMMAND",
+                 [this](const std::string& name) { plan_.target = fuzz::parse_target(name); }});
+    options.add({"--features", "LIST",
+                 "Draw kernels with only these features (a,b), or all but these (-a,-b)",
+                 [this](const std::string& list) { plan_.features = parse_features(list); }});
+    declare_campaign_options(options);
     declare_kernel_options(options);
   }
 
@@ -77,21 +82,45 @@ class FuzzCommand final : public Command {
     };
     options.on_new_group = [&](const FindingGroup& group) {
       status.clear();
-      tell("found " + group.finding.group());
+      tell(fmt::format("found {}{}", group.finding.group(), group.known ? " (known)" : ""));
     };
+    options.on_note = tell;
     std::signal(SIGINT, request_stop);
     std::signal(SIGTERM, request_stop);
     const CampaignReport report = fuzz::run_campaign(plan_, options);
     status.clear();
     if (format == Format::Json) {
-      print_json(summary_json(report, plan_.steps, plan_.seed));
+      print_json(summary_json(report));
     } else {
-      print(summary_text(report, plan_.steps));
+      print(summary_text(report));
     }
-    return report.findings.empty() ? Exit::Fine : Exit::Finding;
+    return report.passed() ? Exit::Fine : Exit::Finding;
   }
 
  private:
+  void declare_campaign_options(Options& options) {
+    options.text("--out", "DIR", out_,
+                 "Where findings and the report go, and an unfinished run resumes from (default: findings)");
+    options.add({"--shard", "K/N", "Run the Kth of N equal parts of the cases",
+                 [this](const std::string& text) { campaign_.shard = fuzz::parse_shard(text); }});
+    options.repeated("--known", "FILE", "Ids of groups of findings that do not fail the run",
+                     [this](const std::string& path) { campaign_.known.merge(fuzz::read_known(path)); });
+    options.number("--max-findings", "N", campaign_.max_findings, "Stop after this many failed cases", 1,
+                   std::numeric_limits<int64_t>::max());
+    options.add({"--min-fired", "PERCENT", "Fail if the target changes fewer of the cases",
+                 [this](const std::string& text) { campaign_.min_fired_percent = parse_percent(text); }});
+    options.text("--junit", "FILE", junit_, "Write the verdict as JUnit XML too");
+    options.duration(
+        "--reduce-time", campaign_.reduce_seconds,
+        fmt::format("The most time to reduce one finding (default: {}s)", campaign_.reduce_seconds));
+    options.duration(
+        "--hang-time", campaign_.limits.hang_seconds,
+        fmt::format("A step or a run that takes longer hangs (default: {}s)", campaign_.limits.hang_seconds));
+    options.number("--memory", "MIB", memory_mib_,
+                   fmt::format("A case that takes more is out of memory (default: {})", memory_mib_), 16,
+                   uint64_t{1} << 30U);
+  }
+
   // Here --max-steps caps the campaign's own sequences, and there is no one script to record.
   void declare_kernel_options(Options& options) {
     Options shared;
@@ -125,7 +154,12 @@ class FuzzCommand final : public Command {
   }
 
   [[nodiscard]] fuzz::CampaignOptions campaign_options() const {
-    fuzz::CampaignOptions options{.jobs = jobs_, .out = out_};
+    fuzz::CampaignOptions options = campaign_;
+    options.jobs = jobs_;
+    options.cpu_seconds_spent = fuzz::cpu_seconds_used();
+    options.out = out_;
+    options.junit = junit_;
+    options.limits.memory_bytes = memory_mib_ << 20U;
     if (cases_) options.cases = *cases_;
     if (seconds_ > 0) options.seconds = seconds_;
     if (!cases_ && seconds_ == 0) {
@@ -133,7 +167,7 @@ class FuzzCommand final : public Command {
       tell(fmt::format("Fuzzing for {} s with seed {}; --time or --cases sets another limit.",
                        options.seconds, plan_.seed));
     }
-    if (supported_isas().empty())
+    if (supported_isas().empty() && plan_.target.is_self())
       tell("This processor has neither AVX2 nor AVX-512, so native code is not checked.");
     return options;
   }
@@ -145,7 +179,9 @@ class FuzzCommand final : public Command {
   std::optional<uint64_t> cases_;
   double seconds_ = 0;
   int jobs_ = fuzz::available_processors();
-  Target target_ = Target::Self;
+  fuzz::CampaignOptions campaign_;
+  uint64_t memory_mib_ = campaign_.limits.memory_bytes >> 20U;
+  std::string junit_;
   std::string out_ = "findings";
 };
 

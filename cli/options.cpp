@@ -28,6 +28,14 @@ size_t parse_choice(std::string_view word, std::span<const std::string_view> wor
   return found - words.begin();
 }
 
+double parse_percent(std::string_view text) {
+  const std::string_view digits = text.substr(0, text.size() - (text.ends_with('%') ? 1 : 0));
+  double percent = -1;
+  const char* end = std::from_chars(digits.data(), digits.data() + digits.size(), percent).ptr;
+  if (end == digits.data() + digits.size() && percent >= 0 && percent <= 100) return percent;
+  throw Error(fmt::format("'{}' is not a percentage from 0 to 100", text));
+}
+
 double parse_duration(std::string_view text) {
   constexpr auto units = std::to_array<std::pair<std::string_view, double>>(
       {{"", 1}, {"ms", 1e-3}, {"s", 1}, {"m", 60}, {"h", 3600}});

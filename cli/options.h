@@ -31,6 +31,9 @@ size_t parse_choice(std::string_view word, std::span<const std::string_view> wor
 // "90", "1.5s", "200ms", "10m" or "2h", in seconds. Throws Error unless it is above zero.
 double parse_duration(std::string_view text);
 
+// "20", "0.5" or "20%". Throws Error outside 0 to 100.
+double parse_percent(std::string_view text);
+
 // T, for both T and std::optional<T>.
 template <class T>
 using ValueOf = typename decltype(std::optional(std::declval<T>()))::value_type;

@@ -1,163 +1,289 @@
-// The supervisor: starts workers, replaces those that die, and collects their findings.
+// The supervisor: counts the workers' cases in order, has findings reduced, and saves as it goes.
 
+#include <fmt/core.h>
+#include <nestsmith/backends/subprocess.h>
 #include <nestsmith/fuzz/campaign.h>
-#include <nestsmith/fuzz/finding_store.h>
-#include <nestsmith/fuzz/worker.h>
-#include <poll.h>
+#include <nestsmith/fuzz/campaign/crew.h>
+#include <nestsmith/fuzz/campaign/folder.h>
+#include <nestsmith/fuzz/campaign/reductions.h>
+#include <nestsmith/fuzz/replay.h>
+#include <nestsmith/fuzz/report/html.h>
+#include <nestsmith/fuzz/report/junit.h>
+#include <nestsmith/ir/write_file.h>
 
+#include <unistd.h>
 #include <algorithm>
-#include <chrono>
+#include <charconv>
+#include <cmath>
 
 namespace nestsmith::fuzz {
 namespace {
 
+// The workers' messages wait this long, since waking for each would take time from them.
+constexpr double tick_seconds = 0.02;
 constexpr double progress_seconds = 0.1;
-// How long an interrupted campaign waits for the cases that are under way.
-constexpr double grace_seconds = 1;
+constexpr double page_seconds = 30;
 // A poor schedule can be this many times slower than the kernel as given, without being a hang.
 constexpr double slowdown_allowed = 200;
+// Results wait in memory behind a slow case, so each worker gets only this far ahead of it.
+constexpr uint64_t lead_per_job = 10000;
+
+// A killed run loses about a twentieth of its work, and five seconds at most.
+double seconds_between_saves(double run_so_far) { return std::clamp(run_so_far / 20, 0.05, 5.0); }
+
+Limits limits_for(const CasePlan& plan, Limits limits) {
+  double slowest = 0;
+  for (const Subject& subject : plan.subjects) slowest = std::max(slowest, subject.run_seconds());
+  limits.hang_seconds += std::floor(slowdown_allowed * slowest);
+  return limits;
+}
+
+uint64_t key_of(const CasePlan& plan, const CampaignOptions& options) {
+  return hash_text(fmt::format("{} {} {} {} {}/{}", plan.hash(), options.cases, options.seconds,
+                               options.max_findings, options.shard.number, options.shard.count));
+}
+
+std::vector<std::string> names_in(const StepList& steps) {
+  std::vector<std::string> names;
+  for (const StepKind& kind : steps.kinds()) names.emplace_back(kind.info.name);
+  return names;
+}
 
 class Supervisor {
  public:
   Supervisor(CasePlan plan, const CampaignOptions& options)
-      : options_(&options),
-        hang_seconds_(options.limits.hang_seconds),
-        cases_(std::move(plan)),
-        board_(cases_.plan().steps.kinds().size(), options.jobs),
-        store_(options.out),
-        workers_(options.jobs) {
-    for (const Subject& subject : cases_.plan().subjects) {
-      hang_seconds_ =
-          std::max(hang_seconds_, options.limits.hang_seconds + slowdown_allowed * subject.run_seconds());
-    }
-    board_.totals[0].limit = options.cases;
+      : options_(options),
+        limits_(limits_for(plan, options.limits)),
+        cases_(std::move(plan), limits_),
+        folder_(options.out, key_of(cases_.plan(), options), names_in(cases_.steps())),
+        state_(resumed_or_new()),
+        before_(state_.totals.latest),
+        end_((options.cases + options.shard.count - options.shard.number) / options.shard.count) {
+    // An earlier run's verdict must not stand for this one's.
+    if (!options.junit.empty()) write_file(options.junit, "");
+    for (const auto& [id, group] : state_.triage.groups) announced_.insert(id);
+    folder_.save(state_);
   }
 
   CampaignReport run() {
-    const double cpu_before = cpu_seconds_used();
-    for (size_t seat = 0; seat < workers_.size(); ++seat) start_worker(seat);
-    while (!interrupted_at_ || elapsed() < *interrupted_at_ + grace_seconds) {
-      if (!serve_workers()) break;
-      check_limits();
-    }
-    workers_.clear();
+    supervise();
+    state_.totals.note(now({}));
+    save();
     CampaignReport result = report();
     if (cases_.plan().audit) result.audit = audit();
-    result.cpu_seconds = cpu_seconds_used() - cpu_before;
+    folder_.save_page(html_report(result));
+    if (!options_.junit.empty()) write_file(options_.junit, junit_report(result));
+    state_.finished = !interrupted_;
+    folder_.save(state_);
     return result;
   }
 
  private:
+  void note(const std::string& text) const {
+    if (options_.on_note) options_.on_note(text);
+  }
+
+  // Then the code under test has changed, and the earlier cases say nothing about it.
+  [[nodiscard]] bool is_mended(const Finding& finding) const {
+    const std::array unsteady = {FailureKind::Flaky, FailureKind::Hang, FailureKind::OutOfMemory};
+    if (finding.cause.empty() || std::ranges::count(unsteady, finding.kind) != 0) return false;
+    try {
+      return !replay(finding, cases_.plan().steps);
+    } catch (const Error&) {
+      return false;  // it cannot be run here
+    }
+  }
+
+  [[nodiscard]] CampaignState resumed_or_new() const {
+    std::optional<CampaignState> saved = folder_.load();
+    if (saved && !saved->finished) {
+      const auto& groups = saved->triage.groups;
+      const auto mended =
+          std::ranges::find_if(groups, [&](const auto& group) { return is_mended(group.second.finding); });
+      if (mended == groups.end()) {
+        note(fmt::format("Resuming after {} cases and {:.0f} s.", saved->totals.cases,
+                         saved->totals.latest.seconds));
+        return std::move(*saved);
+      }
+      note(fmt::format("{} no longer fails, so the campaign starts again.", mended->first));
+    }
+    return {Totals(cases_.steps().kinds().size())};
+  }
+
+  void supervise() {
+    Crew crew(cases_, limits_, options_.shard, options_.jobs, state_.totals.cases);
+    Reductions reductions(state_.triage, cases_.plan().steps, options_.reduce_seconds, options_.jobs);
+    while (!interrupted_) {
+      crew.collect();
+      std::vector<const Child*> children = crew.children();
+      const bool has_found = count_results(crew);
+      const bool has_settled = reductions.advance();
+      const std::vector<const Child*> reducers = reductions.children();
+      children.insert(children.end(), reducers.begin(), reducers.end());
+      const double overtime = before_.seconds + elapsed() - options_.seconds;
+      const bool wants_more = overtime < 0 && state_.totals.cases < end_ && !has_enough_findings();
+      crew.allow(wants_more ? std::min(end_, state_.totals.cases + lead_per_job * options_.jobs) : 0,
+                 reducers.size());
+      if (!wants_more && (!crew.owes_results() || has_enough_findings()) &&
+          (state_.triage.pending.empty() || overtime > options_.reduce_seconds))
+        return;
+      unsaved_findings_ |= has_found || has_settled;
+      do_chores(children);
+      // Near the end of a short run, a whole tick would be most of its time.
+      wait_for_an_ending(children, std::clamp(elapsed() / 20, tick_seconds / 10, tick_seconds));
+    }
+  }
+
+  // Pending ones may yet turn out to be known, and then the run goes on.
+  [[nodiscard]] bool has_enough_findings() const {
+    uint64_t count = 0;
+    for (const auto& [index, sample] : state_.triage.pending) count += sample.so_far.count;
+    for (const auto& [id, group] : state_.triage.groups)
+      count += options_.known.contains(id) ? 0 : group.count;
+    return count >= options_.max_findings;
+  }
+
+  // True if a finding is to be reduced.
+  bool count_results(Crew& crew) {
+    bool has_found = false;
+    for (bool enough = has_enough_findings(); !enough;) {
+      std::optional<CaseResult> result = crew.take();
+      if (!result) break;
+      if (result->finding) {
+        has_found |= state_.triage.add(result->record.index, options_.shard.count,
+                                       std::move(*result->finding), cpu_seconds(crew.children()));
+        enough = has_enough_findings();
+      }
+      state_.totals.add(std::move(result->record));
+    }
+    return has_found;
+  }
+
+  void do_chores(std::span<const Child* const> children) {
+    const double seconds = elapsed();
+    const auto is_due = [&](double& last, double interval) {
+      const bool due = seconds >= last + interval;
+      if (due) last = seconds;
+      return due;
+    };
+    const bool shows = is_due(last_progress_, progress_seconds);
+    const bool saves =
+        is_due(last_save_, unsaved_findings_ ? progress_seconds : seconds_between_saves(seconds));
+    if (shows || saves) state_.totals.note(now(children));
+    if (saves) save();
+    if (is_due(last_page_, page_seconds)) folder_.save_page(html_report(report()));
+    if (shows && options_.on_progress && !options_.on_progress(report())) interrupted_ = true;
+  }
+
+  void save() {
+    folder_.save(state_);
+    unsaved_findings_ = false;
+    for (const FindingGroup& group : groups()) {
+      const std::string id = group.finding.group();
+      if (state_.triage.groups.contains(id) && announced_.insert(id).second && options_.on_new_group)
+        options_.on_new_group(group);
+    }
+  }
+
   [[nodiscard]] double elapsed() const {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
   }
 
-  void start_worker(size_t seat) {
-    workers_[seat] = std::make_unique<Child>(
-        [&](const Child::Send& send) { run_worker(cases_, board_, seat, hang_seconds_, send); });
+  [[nodiscard]] double cpu_seconds(std::span<const Child* const> children) const {
+    double seconds = before_.cpu_seconds + cpu_seconds_used() - cpu_at_start_;
+    for (const Child* child : children) seconds += child->cpu_seconds();
+    return seconds;
   }
 
-  // Waits a moment for findings and deaths. False if no worker is left.
-  bool serve_workers() {
-    std::vector<pollfd> pipes;
-    pipes.reserve(workers_.size());
-    for (const auto& worker : workers_) pipes.push_back({worker ? worker->descriptor() : -1, POLLIN, 0});
-    const double left = options_->seconds - elapsed();
-    const double wait = left > 0 ? std::min(left, progress_seconds) : progress_seconds;
-    poll(pipes.data(), pipes.size(), static_cast<int>(wait * 1000) + 1);
-    for (size_t seat = 0; seat < workers_.size(); ++seat) {
-      if (pipes[seat].revents != 0 && !workers_[seat]->receive(std::bind_front(&Supervisor::record, this))) {
-        retire(seat);
-      }
+  [[nodiscard]] Moment now(std::span<const Child* const> children) const {
+    uint64_t bytes = resident_bytes(getpid());
+    for (const Child* child : children) bytes += resident_bytes(child->id());
+    const Moment& latest = state_.totals.latest;
+    return {before_.seconds + elapsed(), cpu_seconds(children), state_.totals.cases,
+            children.empty() ? latest.resident_bytes : bytes};
+  }
+
+  [[nodiscard]] std::vector<FindingGroup> groups() const {
+    std::vector<FindingGroup> groups = state_.triage.all_groups();
+    for (FindingGroup& group : groups) {
+      group.folder = folder_.folder_for(group.finding);
+      group.known = options_.known.contains(group.finding.group());
     }
-    return std::ranges::any_of(workers_, [](const auto& worker) { return worker != nullptr; });
-  }
-
-  void record(std::string_view message) {
-    const FindingGroup& group = store_.add(decode_finding(message));
-    if (group.count == 1 && options_->on_new_group) options_->on_new_group(group);
-  }
-
-  void retire(size_t seat) {
-    const Ending ending = std::exchange(workers_[seat], nullptr)->wait();
-    if (ending.clean()) return;
-    if (!board_.seats[seat].current_case) {
-      throw std::system_error(std::make_error_code(std::errc::no_child_process),
-                              "a worker ended between cases, " + ending.describe());
-    }
-    board_.seats[seat].timed_out = ending.timed_out();
-    start_worker(seat);
-  }
-
-  void check_limits() {
-    const double now = elapsed();
-    if (options_->on_progress && now >= last_progress_ + progress_seconds) {
-      last_progress_ = now;
-      if (!options_->on_progress(report()) && !interrupted_at_) interrupted_at_ = now;
-    }
-    if (interrupted_at_ || now >= options_->seconds) board_.totals[0].limit = 0;
+    return groups;
   }
 
   [[nodiscard]] CampaignReport report() const {
-    const Scoreboard::Totals& totals = board_.totals[0];
-    CampaignReport result{.cases = totals.cases,
-                          .inconclusive = totals.inconclusive,
-                          .fingerprinted = totals.fingerprinted,
-                          .proved = totals.proved,
-                          .digest = totals.digest,
-                          .seconds = elapsed(),
-                          .interrupted = interrupted_at_.has_value(),
-                          .findings = store_.groups()};
-    for (const Scoreboard::StepTotals& step : board_.steps.items())
-      result.steps.push_back({step.applied, step.refused, step.cases});
+    const CasePlan& plan = cases_.plan();
+    CampaignReport result{.seed = plan.seed,
+                          .target = plan.target,
+                          .shard = options_.shard,
+                          .jobs = options_.jobs,
+                          .interrupted = interrupted_,
+                          .min_fired_percent = options_.min_fired_percent,
+                          .step_names = names_in(cases_.steps()),
+                          .findings = groups(),
+                          .page = folder_.page()};
+    for (const Subject& subject : plan.given()) result.kernels.push_back(subject.name());
+    state_.totals.copy_to(result);
     return result;
   }
 
-  // Workers pass on only the numbers of the cases with examples, so those are drawn again here.
-  AuditCount gather(const Scoreboard::AuditTotals& totals, size_t kind, bool affine,
-                    std::vector<AuditedRefusal>& examples) {
-    std::vector<uint64_t> words(totals.examples.begin(), totals.examples.end());
-    std::erase(words, 0);
-    std::ranges::sort(words, std::greater());
-    for (const uint64_t word : words) {
-      const uint64_t index = Example::index_of(word);
-      for (AuditedRefusal& audited : cases_.audit(index)) {
-        if (audited.kind != kind || audited.affine != affine || audited.need != Need::Needless ||
-            Example::pack(index, size_of(audited.kernel->body)) != word)
-          continue;
-        examples.push_back(std::move(audited));
-        break;
-      }
-    }
-    AuditCount count;
-    std::ranges::copy(totals.by_need, count.by_need.begin());
-    return count;
-  }
-
+  // Only the numbers of the cases with examples are kept, so those are drawn again here.
   std::vector<StepAudit> audit() {
-    std::vector<StepAudit> steps(board_.steps.items().size());
-    for (size_t kind = 0; kind < steps.size(); ++kind) {
-      steps[kind].affine = gather(board_.steps[kind].affine, kind, true, steps[kind].examples);
-      steps[kind].other = gather(board_.steps[kind].other, kind, false, steps[kind].examples);
+    std::vector<StepAudit> steps;
+    for (const StepTotals& totals : state_.totals.steps) {
+      StepAudit step{totals.affine.count, totals.other.count};
+      for (const bool affine : {true, false}) {
+        for (const AuditTotals::Example& example : (affine ? totals.affine : totals.other).smallest) {
+          const std::vector<AuditedRefusal> refusals = cases_.audit(example.index);
+          const auto needless = std::ranges::find_if(refusals, [&](const AuditedRefusal& audited) {
+            return audited.kind == steps.size() && audited.affine == affine && audited.need == Need::Needless;
+          });
+          if (needless != refusals.end()) step.examples.push_back(*needless);
+        }
+      }
+      steps.push_back(std::move(step));
     }
     return steps;
   }
 
-  const CampaignOptions* options_;
-  double hang_seconds_;
+  CampaignOptions options_;
+  Limits limits_;
   Cases cases_;
-  Scoreboard board_;
-  FindingStore store_;
-  std::vector<std::unique_ptr<Child>> workers_;  // null once a seat has no more to do
+  CampaignFolder folder_;
+  CampaignState state_;
+  Moment before_;  // where earlier runs stopped
+  uint64_t end_;   // how many cases the shard has
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  double cpu_at_start_ = cpu_seconds_used() - options_.cpu_seconds_spent;
   double last_progress_ = 0;
-  std::optional<double> interrupted_at_;
+  double last_save_ = 0;
+  double last_page_ = 0;
+  bool unsaved_findings_ = false;
+  bool interrupted_ = false;
+  std::set<std::string> announced_;
 };
+
+bool is_valid(const Shard& shard) {
+  return shard.number >= 1 && shard.number <= shard.count && shard.count <= 1000000;
+}
 
 }  // namespace
 
+Shard parse_shard(std::string_view text) {
+  Shard shard{0, 0};
+  const char* end = text.data() + text.size();
+  const char* slash = std::from_chars(text.data(), end, shard.number).ptr;
+  if (slash == end || *slash != '/' || std::from_chars(slash + 1, end, shard.count).ptr != end ||
+      !is_valid(shard))
+    throw Error(fmt::format("'{}' is not K/N, with K from 1 to N, and N up to a million", text));
+  return shard;
+}
+
 CampaignReport run_campaign(CasePlan plan, const CampaignOptions& options) {
   if (options.jobs < 1) throw Error("a campaign needs at least one job");
+  if (!is_valid(options.shard))
+    throw Error("a shard's number runs from 1 to their count, which is a million at most");
   return Supervisor(std::move(plan), options).run();
 }
 

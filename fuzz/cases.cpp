@@ -1,8 +1,9 @@
 #include <fmt/core.h>
 #include <nestsmith/fuzz/cases.h>
 #include <nestsmith/fuzz/generate.h>
+#include <nestsmith/fuzz/mutate.h>
 #include <nestsmith/ir/text/print.h>
-#include <nestsmith/kernels/builtin.h>
+#include <nestsmith/ir/traverse.h>
 
 #include <algorithm>
 
@@ -11,59 +12,128 @@ namespace {
 
 constexpr size_t inputs_after_unequal_fingerprints = 12;
 
+// Of the cases on built-in kernels, and on given ones, which their users care most about as they are.
+constexpr uint64_t mutated_builtin_percent = 50;
+constexpr uint64_t mutated_given_percent = 20;
+constexpr int64_t mutant_budget = 50000;
+
+// Before a step under test.
+constexpr uint64_t varied_percent = 40;
+constexpr int most_varying_steps = 4;
+constexpr int attempts_under_test = 6;
+// Its result is the point of the case and may be dear to get, so it is run at more sizes and inputs.
+constexpr uint64_t more_setups_under_test = 5;
+
 uint64_t digest_of(uint64_t index, const History& history) {
   uint64_t digest = hash_combine(index, history.start.hash());
   for (const Applied& step : history.steps) digest = hash_combine(digest, hash_text(step.text));
   return digest;
 }
 
+std::vector<const StepKind*> kinds_under_test(const CasePlan& plan, const StepList& steps) {
+  std::vector<const StepKind*> kinds;
+  for (const std::string& name : plan.under_test) {
+    kinds.push_back(steps.find(name));
+    if (kinds.back() == nullptr) throw Error(fmt::format("there is no step '{}' to test", name));
+  }
+  if (!plan.target.is_self()) kinds.push_back(steps.find(target_step));
+  return kinds;
+}
+
+StepList all_but(const StepList& steps, std::span<const StepKind* const> left_out) {
+  StepList others;
+  for (const StepKind& kind : steps.kinds()) {
+    if (std::ranges::count(left_out, &kind) == 0) others.add(kind);
+  }
+  return others;
+}
+
 }  // namespace
 
-void CasePlan::add_kernel(std::string name, const Kernel& kernel) {
-  Subject subject(std::move(name), kernel, hash_combine(seed, kernel.hash()));
-  subject.probe();
-  subjects.push_back(std::move(subject));
-}
+Cases::Cases(CasePlan plan, const Limits& limits)
+    : plan_(std::move(plan)),
+      limits_(limits),
+      steps_(with_target(plan_.steps, plan_.target, limits)),
+      under_test_(kinds_under_test(plan_, steps_)),
+      sampled_(all_but(steps_, under_test_)),
+      sampler_(sampled_,
+               under_test_.empty() ? plan_.max_steps : std::min(plan_.max_steps - 1, most_varying_steps)) {}
 
-void CasePlan::add_builtin_and_generated_kernels() {
-  for (const BuiltinKernel& builtin : builtin_kernels()) {
-    const Kernel kernel = builtin.kernel();
-    add_kernel(std::string(builtin.name), kernel);
-    const bool has_floats = std::ranges::any_of(kernel->arguments, is_float, &Buffer::type);
-    if (has_floats && !kernel->relaxed)
-      add_kernel(fmt::format("{} --relaxed", builtin.name), kernel.relaxed());
-  }
-  generated_percent = 65;
-}
-
-Cases::Cases(CasePlan plan) : plan_(std::move(plan)), sampler_(plan_.steps, plan_.max_steps) {}
-
-Outcome Cases::screen(uint64_t index, const Tally& tally) {
+CaseRecord Cases::screen(uint64_t index) {
   Subject& subject = subject_of(index);
   const Setup setup = subject.draw_setup(random_for(index, Stream::Setup));
-  CaseRecord record{index};
-  const History history =
-      sampler_.sample(setup.start, random_for(index, Stream::Steps),
-                      plan_.audit ? auditor(index, record.refusals) : Sampler::Listener());
-  Outcome worst = Outcome::Passed;
-  record.proof = validate(index, subject, setup, history, [&](const Reference& reference) {
-    worst = std::max(worst, Oracle(history, reference, isa_of(index)).screen());
-    return worst == Outcome::Failed;
+  Drawn drawn = draw_steps(index, setup.start, {});
+  judge(drawn, subject, setup);
+  return std::move(drawn.record);
+}
+
+void Cases::judge(Drawn& drawn, Subject& subject, const Setup& setup) const {
+  CaseRecord& record = drawn.record;
+  if (!record.fired && !under_test_.empty()) return;
+  record.proof = validate(record.index, subject, setup, drawn.history, [&](const Reference& reference) {
+    record.outcome =
+        std::max(record.outcome, Oracle(drawn.history, reference, isa_of(record.index)).screen());
+    return record.outcome == Outcome::Failed;
   });
+}
+
+Cases::Drawn Cases::draw_steps(uint64_t index, const Kernel& start, const BeforeTrying& before_trying) {
+  CaseRecord record{index};
+  std::vector<AuditedRefusal> audited;
+  const auto on_refusal = [&](const History& so_far, size_t, Step& step, const Refusal& refusal) {
+    const uint32_t place = place_of(step.info().name);
+    record.refused.push_back({place, refusal.kind, pattern_of(refusal.reason, start), refusal.reason});
+    if (!plan_.audit || refusal.kind == Refusal::Kind::Unsupported) return;
+    const Kernel& kernel = so_far.kernel();
+    const Need need =
+        audit_refusal(step, kernel, refusal, random_for(index, Stream::Audit).stream(audited.size()));
+    audited.push_back({place, kernel, is_affine(kernel), step.text(), refusal, need});
+    record.audited.push_back({place, audited.back().affine, need, size_of(kernel->body)});
+  };
+  const Sampler::Listener listener{before_trying, on_refusal};
+  Random random = random_for(index, Stream::UnderTest);
+  History history = under_test_.empty() || random.percent(varied_percent)
+                        ? sampler_.sample(start, random_for(index, Stream::Steps), listener)
+                        : History{start};
+  record.fired =
+      under_test_.empty() ? !history.steps.empty() : apply_step_under_test(history, random, listener);
   record.digest = digest_of(index, history);
-  record.steps = sampler_.counts();
-  if (worst != Outcome::Failed) tally(record);
-  return worst;
+  for (const Applied& step : history.steps) record.applied.push_back(place_of(step.text));
+  return {std::move(history), std::move(record), std::move(audited)};
+}
+
+bool Cases::apply_step_under_test(History& history, Random random, const Sampler::Listener& listener) const {
+  const Outline outline(history.kernel());
+  std::vector<std::string> tried;
+  for (int attempt = 0; attempt < attempts_under_test; ++attempt) {
+    const std::unique_ptr<Step> step = random.pick(under_test_)->draw(outline, random);
+    if (!step || std::ranges::count(tried, step->text()) != 0) continue;
+    tried.push_back(step->text());
+    if (listener.before_trying) listener.before_trying(history, *step);
+    Result<Applied> result = step->apply(outline);
+    if (!result) listener.on_refusal(history, 0, *step, result.error());
+    if (!result || !result->changed) continue;
+    verify_result(*result);
+    history.steps.push_back(std::move(*result));
+    return true;
+  }
+  return false;
 }
 
 std::optional<Proof> Cases::validate(uint64_t index, Subject& subject, const Setup& setup,
-                                     const History& history,
-                                     const std::function<bool(const Reference&)>& fails) const {
-  const std::vector<const Reference*> references = subject.references_for(setup, keeps_sizes_free(history));
+                                     const History& history, const Judge& fails) const {
+  const bool sizes_are_free = keeps_sizes_free(history);
+  std::vector<const Reference*> references = subject.references_for(setup, sizes_are_free);
+  for (uint64_t more = 0; !under_test_.empty() && more < more_setups_under_test; ++more) {
+    const Reference* another = subject.draw_setup(random_for(index, Stream::MoreInputs).stream(more)).pooled;
+    if (another == nullptr || std::ranges::count(references, another) != 0) continue;
+    if (sizes_are_free || another->kernel()->sizes == setup.start->sizes) references.push_back(another);
+  }
   if (std::ranges::any_of(references, [&](const Reference* reference) { return fails(*reference); }))
     return std::nullopt;
   Random random = random_for(index, Stream::Proof);
-  if (!random.percent(plan_.proof_percent)) return std::nullopt;
+  if (!random.percent(plan_.proof_percent.value_or(under_test_.empty() ? default_proof_percent : 100)))
+    return std::nullopt;
   const Reference& first = *references.front();
   const Proof proof = Oracle(history, first, std::nullopt).proof();
   // Either a step used algebra, or a `max` or a zero hides a difference on those inputs.
@@ -75,43 +145,33 @@ std::optional<Proof> Cases::validate(uint64_t index, Subject& subject, const Set
   return proof;
 }
 
-Sampler::Listener Cases::auditor(uint64_t index, std::vector<AuditedRefusal>& refusals) const {
-  const Random random = random_for(index, Stream::Audit);
-  return {.on_refusal = [random, &refusals](const History& so_far, size_t kind, Step& step,
-                                            const Refusal& refusal) {
-    if (refusal.kind == Refusal::Kind::Unsupported) return;
-    const Kernel& kernel = so_far.kernel();
-    const Need need = audit_refusal(step, kernel, refusal, random.stream(refusals.size()));
-    refusals.push_back({kind, kernel, is_affine(kernel), step.text(), refusal, need});
-  }};
-}
-
 std::vector<AuditedRefusal> Cases::audit(uint64_t index) {
-  const Setup setup = subject_of(index).draw_setup(random_for(index, Stream::Setup));
-  std::vector<AuditedRefusal> refusals;
-  sampler_.sample(setup.start, random_for(index, Stream::Steps), auditor(index, refusals));
-  return refusals;
+  return draw_steps(index, subject_of(index).draw_setup(random_for(index, Stream::Setup)).start, {}).audited;
 }
 
-std::optional<Finding> Cases::investigate(uint64_t index, bool failed_before, const Tally& tally,
+std::optional<Finding> Cases::investigate(uint64_t index, bool failed_before,
+                                          const std::function<void(const CaseRecord&)>& on_record,
                                           const Announce& announce) {
-  Subject& subject = subject_of(index);
   Finding finding{.culprit = Culprit::Interpreter,
-                  .origin = fmt::format("case {} of seed {}, on {}", index, plan_.seed, subject.name()),
-                  .kernel = to_string(subject.kernel()),
-                  .trial = {.isa = isa_of(index)}};
+                  .origin = fmt::format("case {} of seed {}", index, plan_.seed),
+                  .trial = {.isa = isa_of(index), .limits = limits_},
+                  .target = plan_.target};
+  announce(finding);
+  Subject& subject = subject_of(index);
+  finding.origin += ", on " + subject.name();
+  finding.kernel = to_string(subject.kernel());
   announce(finding);
   const Setup setup = subject.draw_setup(random_for(index, Stream::Setup));
   finding.kernel = to_string(setup.start);
   finding.culprit = Culprit::Step;
-  const auto suspect = [&](const History& so_far, Step& step) {
+  Drawn drawn = draw_steps(index, setup.start, [&](const History& so_far, Step& step) {
     finding.steps = first_steps(so_far, so_far.steps.size());
     finding.steps.push_back(step.text());
     announce(finding);
-  };
-  const History history = sampler_.sample(setup.start, random_for(index, Stream::Steps), {suspect});
-  tally({index, digest_of(index, history), sampler_.counts()});
+  });
+  on_record(drawn.record);
 
+  const History& history = drawn.history;
   finding.steps.clear();
   finding.culprit = Culprit::Interpreter;
   announce(finding);
@@ -120,7 +180,12 @@ std::optional<Finding> Cases::investigate(uint64_t index, bool failed_before, co
     found = examine(history, reference, isa_of(index), finding, announce);
     return found.has_value();
   });
-  if (found || !failed_before) return found;
+  if (found) return found;
+  if (!failed_before) {
+    judge(drawn, subject, setup);
+    on_record(drawn.record);
+    return std::nullopt;
+  }
   finding.kind = FailureKind::Flaky;
   finding.steps = first_steps(history, history.steps.size());
   finding.culprit = Culprit::Step;
@@ -136,15 +201,37 @@ Random Cases::random_for(uint64_t index, Stream stream) const {
 Subject& Cases::subject_of(uint64_t index) {
   Random random = random_for(index, Stream::Subject);
   if (!plan_.subjects.empty() && !random.percent(plan_.generated_percent)) {
-    return plan_.subjects[index % plan_.subjects.size()];
+    const size_t turn = index % plan_.subjects.size();
+    Random mutation = random_for(index, Stream::Mutation);
+    const bool mutates =
+        plan_.features.has(Feature::Mutations) &&
+        mutation.percent(turn < plan_.builtin_subjects ? mutated_builtin_percent : mutated_given_percent);
+    return mutates ? perhaps_mutated(plan_.subjects[turn], mutation) : plan_.subjects[turn];
   }
   const uint64_t seed = random.next();
-  return generated_.emplace(fmt::format("`generate --seed {}`", seed), generate_kernel(seed), seed);
+  const std::string features =
+      plan_.features == Features::all() ? "" : " --features " + to_string(plan_.features);
+  return made_.emplace(fmt::format("`generate --seed {}{}`", seed, features),
+                       generate_kernel(seed, plan_.features), seed);
 }
 
+// At sizes that are known to be small. A mutant that faults or runs long is of no use.
+Subject& Cases::perhaps_mutated(Subject& subject, Random random) {
+  const Reference* small = subject.draw_setup(random.stream(0)).pooled;
+  if (small == nullptr) return subject;
+  const uint64_t seed = random.next();
+  made_.emplace("a mutant of " + subject.name(), mutate_kernel(small->kernel(), seed, plan_.features), seed);
+  return made_->runs_within(mutant_budget) ? *made_ : subject;
+}
+
+// Where the steps under test are the user's, the back end is not.
 std::optional<Isa> Cases::isa_of(uint64_t index) const {
-  if (supported_isas().empty()) return std::nullopt;
+  if (supported_isas().empty() || !under_test_.empty()) return std::nullopt;
   return random_for(index, Stream::Isa).pick(supported_isas());
+}
+
+uint32_t Cases::place_of(std::string_view step) const {
+  return steps_.find(step.substr(0, step.find(' '))) - steps_.kinds().data();
 }
 
 }  // namespace nestsmith::fuzz

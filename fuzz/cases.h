@@ -2,79 +2,68 @@
 // The numbered cases of a campaign. A case is a kernel, steps, sizes, inputs and an instruction set, and
 // depends on nothing but the plan and its number.
 
-#include <nestsmith/fuzz/audit.h>
+#include <nestsmith/fuzz/case_plan.h>
+#include <nestsmith/fuzz/case_record.h>
 #include <nestsmith/fuzz/examine.h>
-#include <nestsmith/fuzz/oracle.h>
-#include <nestsmith/fuzz/sampler.h>
-#include <nestsmith/fuzz/subject.h>
 
 namespace nestsmith::fuzz {
 
-constexpr uint64_t default_proof_percent = 5;
-
-struct CasePlan {
-  uint64_t seed = 1;
-  int max_steps = default_max_steps;
-  StepList steps = StepList::builtin();
-  // They take turns. Each must have been probed.
-  std::vector<Subject> subjects;
-  // The share of cases on generated kernels; all of them if there are no subjects.
-  uint64_t generated_percent = 0;
-  // The share of cases whose fingerprints are compared too. Where they differ, more inputs are tried.
-  uint64_t proof_percent = default_proof_percent;
-  // Audits each step that is refused as illegal or unproven. The cases stay the same.
-  bool audit = false;
-
-  // Throws Error, at the place in the kernel, if it faults. Its inputs follow from the seed, so set that
-  // first.
-  void add_kernel(std::string name, const Kernel& kernel);
-  // What a campaign fuzzes when it is given no kernel.
-  void add_builtin_and_generated_kernels();
-};
-
-struct CaseRecord {
-  uint64_t index;
-  uint64_t digest;                   // of the kernel and the steps
-  std::span<const StepCount> steps;  // in the order of the step list
-  std::optional<Proof> proof;        // if fingerprints were compared
-  std::vector<AuditedRefusal> refusals;
-};
-
 class Cases {
  public:
-  using Tally = std::function<void(const CaseRecord&)>;
-
-  explicit Cases(CasePlan plan);
+  // Throws Error if a step under test is not in the list.
+  explicit Cases(CasePlan plan, const Limits& limits = {});
   Cases(const Cases&) = delete;
   Cases& operator=(const Cases&) = delete;
 
   [[nodiscard]] const CasePlan& plan() const { return plan_; }
+  // The plan's steps, and the target's.
+  [[nodiscard]] const StepList& steps() const { return steps_; }
 
-  // Runs a case in this process, where it may throw or crash. One that fails is not tallied.
-  Outcome screen(uint64_t index, const Tally& tally);
+  // Runs a case in this process, where it may throw or crash.
+  CaseRecord screen(uint64_t index);
 
   // Runs a case step by step, for isolate(). If it has `failed_before`, then passing is a finding too.
-  std::optional<Finding> investigate(uint64_t index, bool failed_before, const Tally& tally,
+  // `on_record` hears of the case once its steps are applied, and again if it passes.
+  std::optional<Finding> investigate(uint64_t index, bool failed_before,
+                                     const std::function<void(const CaseRecord&)>& on_record,
                                      const Announce& announce);
 
-  // The audit of a case that has passed, whatever the plan says.
+  // The audit of a case that has passed.
   std::vector<AuditedRefusal> audit(uint64_t index);
 
  private:
   // Independent, so that a change to one kind of draw leaves the others alone.
-  enum class Stream : uint8_t { Subject, Setup, Steps, Isa, Proof, Audit };
+  enum class Stream : uint8_t { Subject, Setup, Steps, Isa, Proof, Audit, Mutation, UnderTest, MoreInputs };
+
+  struct Drawn {
+    History history;
+    CaseRecord record;
+    std::vector<AuditedRefusal> audited;
+  };
+  using BeforeTrying = std::function<void(const History&, Step&)>;
+  using Judge = std::function<bool(const Reference&)>;
 
   [[nodiscard]] Random random_for(uint64_t index, Stream stream) const;
   Subject& subject_of(uint64_t index);
+  Subject& perhaps_mutated(Subject& subject, Random random);
   [[nodiscard]] std::optional<Isa> isa_of(uint64_t index) const;
-  [[nodiscard]] Sampler::Listener auditor(uint64_t index, std::vector<AuditedRefusal>& refusals) const;
+  [[nodiscard]] uint32_t place_of(std::string_view step) const;
+
+  Drawn draw_steps(uint64_t index, const Kernel& start, const BeforeTrying& before_trying);
+  // True if one changed the kernel.
+  bool apply_step_under_test(History& history, Random random, const Sampler::Listener& listener) const;
   // Calls `fails` with each reference that the history is held to, until it is true.
   std::optional<Proof> validate(uint64_t index, Subject& subject, const Setup& setup, const History& history,
-                                const std::function<bool(const Reference&)>& fails) const;
+                                const Judge& fails) const;
+  void judge(Drawn& drawn, Subject& subject, const Setup& setup) const;
 
   CasePlan plan_;
+  Limits limits_;
+  StepList steps_;
+  std::vector<const StepKind*> under_test_;
+  StepList sampled_;  // the others
   Sampler sampler_;
-  std::optional<Subject> generated_;
+  std::optional<Subject> made_;  // the latest generated or mutated kernel
 };
 
 }  // namespace nestsmith::fuzz

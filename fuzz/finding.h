@@ -63,9 +63,6 @@ std::string as_id(std::string text);
 std::string encode(const Finding& finding);
 Finding decode_finding(std::string_view line);
 
-// The folder below `parent` that is named after the finding's group and content.
-std::filesystem::path folder_of(const Finding& finding, const std::filesystem::path& parent);
-
 // The folder appears whole or not at all, and is on the disk when this returns. False if it was there
 // already. Throws Error if it cannot be written. A draft that a killed process left is cleared by the next
 // call.

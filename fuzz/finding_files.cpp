@@ -127,12 +127,6 @@ Finding decode_finding(std::string_view line) {
   return finding;
 }
 
-fs::path folder_of(const Finding& finding, const fs::path& parent) {
-  const uint64_t content =
-      hash_combine(hash_text(finding.kernel + finding.script()), finding.trial.inputs.seed);
-  return parent / fmt::format("{}-{:08x}", finding.group(), content >> 32U);
-}
-
 bool save_finding(const Finding& finding, const fs::path& folder) {
   return create_whole_folder(folder, files_of(finding));
 }

@@ -10,6 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <poll.h>
 #include <array>
 #include <atomic>
 #include <bit>
@@ -17,6 +18,8 @@
 #include <csignal>
 #include <cstring>
 #include <fstream>
+#include <numeric>
+#include <sstream>
 #include <system_error>
 #include <utility>
 
@@ -28,6 +31,8 @@ namespace {
 }
 
 using MessageLength = uint32_t;
+// So that a worker does not stall while the supervisor writes to a slow disk.
+constexpr int pipe_bytes = 1 << 19;
 
 constexpr int out_of_memory_signal = SIGPROF;
 constexpr suseconds_t memory_check_microseconds = 20000;
@@ -73,6 +78,8 @@ void write_message(int pipe, std::string_view message) {
 
 bool Ending::timed_out() const { return WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM; }
 
+bool Ending::was_killed() const { return WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL; }
+
 std::string Ending::describe() const {
   if (WIFSIGNALED(status))
     return fmt::format("killed by signal {} ({})", WTERMSIG(status), strsignal(WTERMSIG(status)));
@@ -106,6 +113,7 @@ void set_deadline(double seconds) {
 Child::Child(const std::function<void(const Send&)>& body) {
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) fail_system_call("open a pipe");
+  fcntl(ends[0], F_SETPIPE_SZ, pipe_bytes);
   const pid_t parent = getpid();
   id_ = fork_process();
   if (id_ == 0) run_child(parent, ends[1], body);
@@ -140,6 +148,35 @@ bool Child::receive(const std::function<void(std::string_view)>& on_message) {
   return count > 0;
 }
 
+bool Child::receive_ready(const std::function<void(std::string_view)>& on_message) {
+  // A child that sends without pause must not keep the caller here.
+  for (int reads = 0; reads < 64; ++reads) {
+    pollfd pipe{pipe_, POLLIN, 0};
+    if (poll(&pipe, 1, 0) <= 0) break;
+    if (!receive(on_message)) return false;
+  }
+  return true;
+}
+
+double Child::cpu_seconds() const {
+  std::string line;
+  std::getline(std::ifstream(fmt::format("/proc/{}/stat", id_)), line);
+  // After the name come eleven other fields, and then its own and its children's user and system times.
+  std::istringstream fields(line.substr(line.rfind(')') + 1));
+  std::string skipped;
+  for (int field = 0; field < 11; ++field) fields >> skipped;
+  std::array<double, 4> ticks{};
+  for (double& count : ticks) fields >> count;
+  return std::reduce(ticks.begin(), ticks.end()) / static_cast<double>(sysconf(_SC_CLK_TCK));
+}
+
+void wait_for_an_ending(std::span<const Child* const> children, double seconds) {
+  std::vector<pollfd> pipes;
+  pipes.reserve(children.size());
+  for (const Child* child : children) pipes.push_back({child->descriptor(), 0, 0});
+  poll(pipes.data(), pipes.size(), static_cast<int>(seconds * 1000));
+}
+
 Ending Child::wait() {
   Ending ending;
   TEMP_FAILURE_RETRY(waitpid(id_, &ending.status, 0));
@@ -164,13 +201,6 @@ double cpu_seconds_used() {
     }
   }
   return total;
-}
-
-uint64_t resident_bytes(pid_t process) {
-  uint64_t mapped_pages = 0;
-  uint64_t resident_pages = 0;
-  std::ifstream(fmt::format("/proc/{}/statm", process)) >> mapped_pages >> resident_pages;
-  return resident_pages * getpagesize();
 }
 
 int available_processors() {

@@ -18,6 +18,8 @@ struct Ending {
 
   [[nodiscard]] bool clean() const { return status == 0; }
   [[nodiscard]] bool timed_out() const;
+  // From outside, or for want of memory.
+  [[nodiscard]] bool was_killed() const;
   [[nodiscard]] std::string describe() const;
   // Of one that was not clean, under those limits.
   [[nodiscard]] StepFailure as_failure(const Limits& limits) const;
@@ -45,7 +47,11 @@ class Child {
   [[nodiscard]] int descriptor() const { return pipe_; }
   // Waits for output and hands over each whole message. False once the child has ended.
   bool receive(const std::function<void(std::string_view)>& on_message);
+  // The same for whatever has come, without waiting.
+  bool receive_ready(const std::function<void(std::string_view)>& on_message);
   Ending wait();
+  // So far, with the children that it has waited for.
+  [[nodiscard]] double cpu_seconds() const;
   [[nodiscard]] pid_t id() const { return id_; }
 
  private:
@@ -53,6 +59,9 @@ class Child {
   int pipe_ = -1;
   std::string partial_;
 };
+
+// Returns after that long, or once one of them has ended or a signal has come.
+void wait_for_an_ending(std::span<const Child* const> children, double seconds);
 
 // Zeroed memory that forked children share with their parent.
 std::shared_ptr<void> map_shared(size_t bytes);
@@ -75,9 +84,6 @@ class SharedArray {
 
 // Of this process, and of the children that it has waited for.
 double cpu_seconds_used();
-
-// Zero if there is no such process.
-uint64_t resident_bytes(pid_t process);
 
 // How many processors this process may run on.
 int available_processors();

@@ -119,6 +119,13 @@ void Subject::probe() {
   shrink();
 }
 
+bool Subject::runs_within(int64_t budget) {
+  if (!has_at_most(max_pooled_cells, kernel_)) return false;
+  auto reference = Reference::make(kernel_, InputRecipe{Random(random_).next()}, Engine::Interpreter, budget);
+  if (reference) as_given_ = std::move(*reference);
+  return as_given_.has_value();
+}
+
 void Subject::shrink() {
   as_given_ = at_other_sizes(random_);
   if (!as_given_) {

@@ -35,6 +35,9 @@ class Subject {
   // Error if the kernel faults, or cannot be made small enough.
   void probe();
 
+  // In place of probe(): does the kernel run as it is, within that many loop iterations and calls?
+  bool runs_within(int64_t budget);
+
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] const Kernel& kernel() const { return kernel_; }
   // How long the probe took.

@@ -44,7 +44,49 @@ TEST_F(Fuzz, SumsUpAfterCtrlC) {
               HasSubstr("(interrupted)"));
 }
 
+TEST_F(Fuzz, ResumesAfterCtrlC) {
+  const std::string command = "nestsmith fuzz axpy --time 1h --jobs 1 --json";
+  const auto interrupted = [&](const std::string& sign) {
+    return nlohmann::json::parse(output_of("rm -f log; env --default-signal " + command + " 2>log & until " +
+                                           sign + "; do sleep 0.05; done; kill -INT $!; wait $!"));
+  };
+  const auto first = interrupted("grep -qs '\"cases\":[1-9]' findings/campaign-*.json");
+  const auto second = interrupted("grep -qs Resuming log");
+  EXPECT_THAT(read("log"), HasSubstr("Resuming after " + first.at("cases").dump() + " cases"));
+  EXPECT_EQ(json_of("nestsmith fuzz axpy --cases " + second.at("cases").dump()).at("digest"),
+            second.at("digest"));
+}
+
+TEST_F(Fuzz, AKnownGroupDoesNotFailTheRun) {
+  const std::string command =
+      "nestsmith fuzz axpy --cases 5 --target 'nest:sed s/+=/-=/' --junit fuzz.xml --json";
+  const Outcome failing = run(command);
+  EXPECT_EQ(failing.code, 1);
+  EXPECT_THAT(read("fuzz.xml"), HasSubstr("<failure"));
+  const auto report = nlohmann::json::parse(failing.out);
+  const std::string id = report.at("findings").at(0).at("id");
+  EXPECT_THAT(read(report.at("report")), HasSubstr(id));
+
+  write("known.txt", "# Reported already.\n" + id + "\n");
+  const Outcome passing = run(command + " --seed 2 --known known.txt");
+  EXPECT_EQ(passing.code, 0);
+  EXPECT_EQ(nlohmann::json::parse(passing.out).at("findings").at(0).at("known"), true);
+  EXPECT_THAT(read("fuzz.xml"), testing::Not(HasSubstr("<failure")));
+}
+
+TEST_F(Fuzz, ATargetThatChangesTooFewCasesFailsTheRun) {
+  const Outcome idle = run("nestsmith fuzz --cases 10 --target nest:cat --min-fired 5%");
+  EXPECT_EQ(idle.code, 1);
+  EXPECT_THAT(idle.out, HasSubstr("too few"));
+  EXPECT_EQ(json_of("nestsmith fuzz --cases 10 --target nest:cat").at("fired"), 0);
+  EXPECT_EQ(json_of("nestsmith fuzz axpy --cases 10 --min-fired 50").at("passed"), true);
+}
+
 TEST_F(Fuzz, NamesBadInput) {
+  EXPECT_THAT(run("nestsmith fuzz --shard 0/2"), fails_with(2, "K from 1 to N"));
+  EXPECT_THAT(run("nestsmith fuzz --min-fired 101"), fails_with(2, "from 0 to 100"));
+  EXPECT_THAT(run("nestsmith fuzz --known missing.txt"), fails_with(2, "missing.txt"));
+  EXPECT_THAT(run("nestsmith fuzz --cases 1 --junit /dev/null/fuzz.xml"), fails_with(2, "fuzz.xml"));
   write("bad.nest", "kernel k() {\n  out B: i32[2]\n  for i in 0..3 { B[i] = 1 }\n}\n");
   EXPECT_THAT(run("nestsmith fuzz bad.nest --cases 1"), fails_with(2, "bad.nest:3:"));
   EXPECT_THAT(run("nestsmith fuzz --relaxed"), fails_with(2, "--relaxed needs a KERNEL"));

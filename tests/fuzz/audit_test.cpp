@@ -9,7 +9,7 @@ namespace nestsmith::fuzz {
 namespace {
 
 // Refuses to reverse any loop.
-struct TimidReverse : LoopRewrite<Reverse> {
+struct TimidReverse : BlindRewrite<Reverse> {
   static Verdict legal(const Outline&, const Site*) {
     return Refusal{Refusal::Kind::Unproven, "just in case"};
   }

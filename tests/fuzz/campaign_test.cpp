@@ -1,7 +1,9 @@
 // Campaigns fail when they should, name the guilty step, and repeat exactly.
 
 #include <gmock/gmock.h>
+#include <nestsmith/fuzz/case_record.h>
 #include <nestsmith/fuzz/replay.h>
+#include <nestsmith/fuzz/targets/function_step.h>
 #include <nestsmith/ir/text/parse.h>
 #include <nestsmith/ir/write_file.h>
 #include <nestsmith/kernels/builtin.h>
@@ -33,7 +35,8 @@ kernel large(N = 1100) {
 class Campaign : public WithFindingsFolder {
  protected:
   static CasePlan plan_for(std::string_view kernel, StepList steps) {
-    CasePlan plan{.max_steps = 6, .steps = std::move(steps)};
+    CasePlan plan{
+        .max_steps = 6, .steps = std::move(steps), .features = Features::all().without(Feature::Mutations)};
     plan.add_kernel("test", parse_kernel(kernel));
     return plan;
   }
@@ -78,7 +81,7 @@ TEST_F(Campaign, CatchesAStepThatIsRightAtOneSizeOnly) {
 
 TEST_F(Campaign, FingerprintsLeadToAnInputThatShowsAHiddenFault) {
   StepList steps;
-  steps.add(define<LoopRewrite<DropLast>>());
+  steps.add(define<BlindRewrite<DropLast>>());
   CasePlan plan =
       plan_for("kernel k() { in A: f32[4]; inout S: f32; for i in 0..4 { S max= A[i] - 3.0 } }", steps);
   const auto failed_cases = [&](uint64_t proof_percent) {
@@ -86,8 +89,7 @@ TEST_F(Campaign, FingerprintsLeadToAnInputThatShowsAHiddenFault) {
     return run_campaign(plan, {.cases = 30, .out = out}).failed_cases();
   };
   EXPECT_GT(failed_cases(100), failed_cases(0) + 10);
-  for (const auto& folder : std::filesystem::directory_iterator(out))
-    EXPECT_TRUE(replay(load_finding(folder), steps));
+  for (const auto& folder : finding_folders()) EXPECT_TRUE(replay(load_finding(folder), steps));
 }
 
 TEST_F(Campaign, OutlivesACrash) {
@@ -101,13 +103,73 @@ TEST_F(Campaign, OutlivesAnException) {
 
 TEST_F(Campaign, OutlivesAHang) {
   StepList steps;
-  steps.add(define<LoopRewrite<Stall>>());
-  const CampaignReport report =
-      run_campaign(plan_for(doubling, steps), {.cases = 2, .jobs = 2, .out = out, .limits = {0.2}});
+  steps.add(define<BlindRewrite<Stall>>());
+  const CampaignReport report = run_campaign(
+      plan_for(doubling, steps), {.cases = 2, .jobs = 2, .out = out, .limits = {0.2}, .reduce_seconds = 0.3});
   ASSERT_EQ(report.findings.size(), 1);
   EXPECT_EQ(report.findings[0].finding.group(), "hang-stall");
   EXPECT_EQ(report.findings[0].count, 2);
   EXPECT_EQ(replay(load_finding(report.findings[0].folder), steps).value().kind, FailureKind::Hang);
+}
+
+TEST_F(Campaign, OutlivesAMemoryBlowUp) {
+  CasePlan plan = plan_for(doubling, {});
+  plan.add_step(define<BlindRewrite<Hoard>>());
+  const CampaignReport report = run_campaign(
+      plan, {.cases = 2, .out = out, .limits = {.memory_bytes = 16 << 20}, .reduce_seconds = 0.3});
+  ASSERT_EQ(report.findings.size(), 1);
+  EXPECT_EQ(report.findings[0].finding.kind, FailureKind::OutOfMemory);
+  EXPECT_EQ(report.findings[0].count, 2);
+}
+
+TEST_F(Campaign, PutsAnAddedStepInEveryCaseAndCountsHowOftenItFires) {
+  CasePlan plan = plan_for(doubling, StepList::builtin());
+  plan.add_step(kernel_step("idle", [](const Kernel& kernel) { return kernel; }));
+  const CampaignReport idle = run_campaign(plan, {.cases = 40, .out = out, .min_fired_percent = 1});
+  EXPECT_EQ(idle.fired, 0);
+  EXPECT_FALSE(idle.passed());
+
+  plan.add_step(loop_step("halve", [](const Kernel& kernel, Name loop) {
+    return try_steps(kernel, "split " + loop.str() + " by 2");
+  }));
+  const CampaignReport busy = run_campaign(plan, {.cases = 40, .out = out, .min_fired_percent = 75});
+  EXPECT_EQ(busy.fired, busy.steps.back().applied);
+  EXPECT_TRUE(busy.passed()) << busy.fired;
+}
+
+TEST_F(Campaign, KnownGroupsDoNotFailOrStopIt) {
+  const CasePlan plan = plan_for(doubling, builtin_steps_and<Throw>());
+  CampaignOptions options{.cases = 40, .max_findings = 1, .jobs = 2, .out = out};
+  const CampaignReport first = run_campaign(plan, options);
+  ASSERT_EQ(first.failed_cases(), 1);
+  EXPECT_EQ(first.cases, first.findings[0].first_case + 1);
+  EXPECT_FALSE(first.passed());
+
+  options.known = {first.findings[0].finding.group()};
+  const CampaignReport second = run_campaign(plan, options);
+  EXPECT_EQ(second.cases, 40);
+  EXPECT_GT(second.failed_cases(), 1);
+  EXPECT_TRUE(second.passed());
+}
+
+TEST_F(Campaign, ShardsAddUpToTheWhole) {
+  const CasePlan plan = plan_for(doubling, builtin_steps_and<Throw>());
+  const CampaignReport whole = run_campaign(plan, {.cases = 41, .out = out});
+  std::array<uint64_t, 3> sums{};
+  for (uint64_t number = 1; number <= 3; ++number) {
+    const CampaignReport part = run_campaign(plan, {.cases = 41, .out = out, .shard = {number, 3}});
+    sums = {sums[0] + part.cases, sums[1] + part.digest, sums[2] + part.failed_cases()};
+  }
+  EXPECT_THAT(sums, testing::ElementsAre(41, whole.digest, whole.failed_cases()));
+  for (const char* text : {"0/2", "3/2", "1", "1/", "/2", "1/2/3", "-1/2", "1/2000000"})
+    EXPECT_THROW(parse_shard(text), Error) << text;
+}
+
+TEST_F(Campaign, RefusalsThatDifferInNamesAreOneReason) {
+  const Kernel kernel = parse_kernel("kernel k() { out row: i32; row = 1 }");
+  const uint64_t pattern = pattern_of("s0 writes row[i, j] at (i=1), before loop i_2", kernel);
+  EXPECT_EQ(pattern_of("s12 writes B[min(k, 3)] at (k=7), before loop row", kernel), pattern);
+  EXPECT_NE(pattern_of("s0 reads row[i, j] at (i=1), before loop i_2", kernel), pattern);
 }
 
 TEST_F(Campaign, ChecksALargeKernelAtSmallSizesAndInFull) {
@@ -143,7 +205,9 @@ TEST_F(Campaign, FindsNothingInTheBuiltinStepsAndRepeatsAtAnyJobCount) {
   const CampaignReport one = run_campaign(plan, {.cases = 600, .jobs = 1, .out = out});
   const CampaignReport two = run_campaign(plan, {.cases = 600, .jobs = 2, .out = out});
   for (const FindingGroup& group : one.findings) ADD_FAILURE() << group.finding.describe();
-  EXPECT_FALSE(std::filesystem::exists(out));
+  EXPECT_THAT(finding_folders(), IsEmpty());
+  EXPECT_EQ(one.step_pairs, two.step_pairs);
+  EXPECT_EQ(one.refusals.at(0).reason, two.refusals.at(0).reason);
   EXPECT_EQ(one.inconclusive, 0);
   EXPECT_GT(one.proved * 2, one.fingerprinted);
   EXPECT_EQ(one.digest, two.digest);
@@ -162,7 +226,7 @@ TEST_F(Campaign, FindingsRepeatAtAnyJobCount) {
   EXPECT_EQ(one.digest, two.digest);
   EXPECT_EQ(one.failed_cases(), two.failed_cases());
   EXPECT_EQ(one.findings.at(0).folder, two.findings.at(0).folder);
-  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(out), {}), 1);
+  EXPECT_EQ(finding_folders().size(), 1);
 }
 
 TEST_F(Campaign, ATimedRunCoversTheFirstCases) {

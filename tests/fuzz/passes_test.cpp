@@ -10,6 +10,7 @@
 #include <nestsmith/transforms/passes/passes.h>
 
 #include <numeric>
+#include <set>
 
 namespace nestsmith::fuzz {
 namespace {
@@ -79,10 +80,9 @@ TEST(Passes, EachChangesTheKernelInOneFuzzCaseInAHundred) {
   std::vector<uint64_t> applied(plan.steps.kinds().size());
   Cases cases(std::move(plan));
   for (uint64_t index = 0; index < count; ++index) {
-    const Outcome outcome = cases.screen(index, [&](const CaseRecord& record) {
-      for (size_t kind = 0; kind < applied.size(); ++kind) applied[kind] += record.steps[kind].cases;
-    });
-    EXPECT_NE(outcome, Outcome::Failed) << index;
+    const CaseRecord record = cases.screen(index);
+    for (const uint32_t kind : std::set(record.applied.begin(), record.applied.end())) ++applied[kind];
+    EXPECT_NE(record.outcome, Outcome::Failed) << index;
   }
   const StepList& steps = StepList::builtin();
   for (const std::string_view name : pass_names)

@@ -12,7 +12,7 @@ namespace nestsmith::fuzz {
 
 // Rewrites one loop, with no check at all.
 template <class Rule>
-struct LoopRewrite : OnOneLoop {
+struct BlindRewrite : OnOneLoop {
   static constexpr StepInfo info{Rule::name, "Wrong on purpose"};
 
   [[nodiscard]] Kernel apply(const Outline& outline, const Site* site) const {
@@ -25,7 +25,7 @@ struct LoopRewrite : OnOneLoop {
 template <class Rule>
 StepList builtin_steps_and() {
   StepList steps = StepList::builtin();
-  steps.add(define<LoopRewrite<Rule>>());
+  steps.add(define<BlindRewrite<Rule>>());
   return steps;
 }
 
@@ -76,10 +76,27 @@ struct Stall {
   static void rewrite(Loop&, const Kernel&) { std::this_thread::sleep_for(std::chrono::hours(1)); }
 };
 
+struct Hoard {
+  static constexpr std::string_view name = "hoard";
+  static void rewrite(Loop&, const Kernel&) {
+    std::vector<std::string> hoard;
+    while (hoard.size() < 1000) hoard.emplace_back(1 << 20, 'x');
+  }
+};
+
 // Gives each test a folder for findings, which does not exist at first.
 class WithFindingsFolder : public testing::Test {
  protected:
   ~WithFindingsFolder() override { std::filesystem::remove_all(out); }
+
+  // Hidden ones too.
+  [[nodiscard]] std::set<std::filesystem::path> finding_folders() const {
+    std::set<std::filesystem::path> folders;
+    for (const auto& entry : std::filesystem::directory_iterator(out)) {
+      if (entry.is_directory()) folders.insert(entry.path());
+    }
+    return folders;
+  }
 
   std::filesystem::path out = testing::TempDir() + "nestsmith-findings-" + std::to_string(getpid());
 };

@@ -1,0 +1,44 @@
+#include <nestsmith/fuzz/campaign/reductions.h>
+#include <nestsmith/fuzz/reduce.h>
+
+namespace nestsmith::fuzz {
+namespace {
+
+void reduce_and_send(const Finding& finding, const StepList& steps, double seconds, const Child::Send& send) {
+  const auto pass_on = [&](const Finding& smaller) { send(encode(smaller)); };
+  try {
+    pass_on(reduce(finding, steps, {seconds, pass_on}).finding);
+  } catch (const std::exception&) {
+    pass_on(finding);  // as when the case failed before it had a kernel
+  }
+}
+
+}  // namespace
+
+bool Reductions::advance() {
+  const size_t settled = std::erase_if(running_, [&](const auto& entry) {
+    const auto& [index, running] = entry;
+    Finding& smallest = triage_->pending.at(index).so_far.finding;
+    if (running.child->receive_ready([&](std::string_view message) { smallest = decode_finding(message); }))
+      return false;
+    triage_->settle(index,
+                    std::chrono::duration<double>(std::chrono::steady_clock::now() - running.start).count());
+    return true;
+  });
+  for (const auto& [index, sample] : triage_->pending) {
+    if (running_.size() >= most_at_once_) break;
+    if (running_.contains(index)) continue;
+    running_[index].child =
+        std::make_unique<Child>(std::bind_front(reduce_and_send, sample.found, *steps_, seconds_each_));
+  }
+  return settled != 0;
+}
+
+std::vector<const Child*> Reductions::children() const {
+  std::vector<const Child*> children;
+  children.reserve(running_.size());
+  for (const auto& [index, running] : running_) children.push_back(running.child.get());
+  return children;
+}
+
+}  // namespace nestsmith::fuzz

@@ -1,0 +1,35 @@
+#pragma once
+// Reduces a campaign's pending findings, each in a process of its own, the earliest first.
+
+#include <nestsmith/fuzz/campaign/triage.h>
+#include <nestsmith/fuzz/process.h>
+
+#include <chrono>
+
+namespace nestsmith::fuzz {
+
+class Reductions {
+ public:
+  // The first two must outlive it.
+  Reductions(Triage& triage, const StepList& steps, double seconds_each, size_t most_at_once)
+      : triage_(&triage), steps_(&steps), seconds_each_(seconds_each), most_at_once_(most_at_once) {}
+
+  // Takes in the smaller findings, settles those that are done, and starts others. True if any was settled.
+  bool advance();
+
+  [[nodiscard]] std::vector<const Child*> children() const;
+
+ private:
+  struct Running {
+    std::unique_ptr<Child> child;
+    std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
+  };
+
+  Triage* triage_;
+  const StepList* steps_;
+  double seconds_each_;
+  size_t most_at_once_;
+  std::map<uint64_t, Running> running_;  // by case
+};
+
+}  // namespace nestsmith::fuzz

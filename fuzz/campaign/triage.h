@@ -1,0 +1,36 @@
+#pragma once
+// Which findings are reduced, and the groups that they form. Findings must come in the order of their cases.
+// The groups then do not depend on when each reduction ends.
+
+#include <nestsmith/fuzz/campaign_report.h>
+
+#include <map>
+
+namespace nestsmith::fuzz {
+
+struct Triage {
+  // A finding that awaits its reduction. It stands for the later ones of its signature that are not reduced.
+  struct Sample {
+    Finding found;
+    FindingGroup so_far;  // with the smallest form yet
+  };
+  struct Signature {
+    uint64_t samples = 0;
+    uint64_t latest_sample = 0;  // its case
+    std::string latest_group;    // of the latest sample; while that is pending, of an earlier one
+  };
+
+  std::map<std::string, Signature> signatures;
+  std::map<uint64_t, Sample> pending;  // by case
+  std::map<std::string, FindingGroup> groups;
+
+  // `stride` is the distance between the campaign's cases. True if the finding is to be reduced.
+  bool add(uint64_t index, uint64_t stride, Finding finding, double cpu_seconds);
+  // Moves a sample to the group of its smallest form.
+  void settle(uint64_t index, double reduce_seconds);
+
+  // With the pending samples where they seem to belong. In order of id.
+  [[nodiscard]] std::vector<FindingGroup> all_groups() const;
+};
+
+}  // namespace nestsmith::fuzz
