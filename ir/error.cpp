@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 #include <nestsmith/ir/error.h>
 #include <nestsmith/ir/limits.h>
+#include <nestsmith/ir/printable.h>
 
 #include <algorithm>
 #include <array>
@@ -76,9 +77,7 @@ std::string Source::describe(Location where, std::string_view message) const {
   const std::string_view line = line_of(text, where.line);
   const size_t column = std::min<size_t>(where.column - 1, line.size());
   const size_t start = column > margin ? column - margin : 0;
-  std::string shown(line.substr(start, column - start + margin));
-  // Only printable ASCII is echoed: the file may hold anything, and a terminal would act on it.
-  std::ranges::replace_if(shown, [](char c) { return (c < ' ' || c > '~') && c != '\t'; }, '?');
+  const std::string shown = printable(line.substr(start, column - start + margin));
   std::string caret = shown.substr(0, column - start);
   std::ranges::replace_if(caret, [](char c) { return c != '\t'; }, ' ');
   return fmt::format("{}:{}:{}: error: {}\n  {}\n  {}^", name, where.line, where.column, message, shown,

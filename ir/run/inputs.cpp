@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <nestsmith/ir/printable.h>
 #include <nestsmith/ir/run/cell.h>
 #include <nestsmith/ir/run/input_formats.h>
 #include <nestsmith/ir/run/inputs.h>
@@ -20,7 +21,8 @@ size_t argument_index(const Kernel& kernel, const std::string& name) {
     throw Error(fmt::format("'{0}' is a size: set it with --size {0}=VALUE", name));
   std::string help = suggestion(name, names);
   if (help.empty() && !names.empty()) help = fmt::format("; it has {}", fmt::join(names, ", "));
-  throw Error(fmt::format("kernel {} has no argument '{}'{}", kernel->name.text(), name, help));
+  throw Error(
+      fmt::format("kernel {} has no argument '{:.100}'{}", kernel->name.text(), printable(name), help));
 }
 
 void read_source(const std::string& source, const TensorLookup& lookup) {

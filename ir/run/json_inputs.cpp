@@ -1,6 +1,7 @@
 // Reads a JSON object of inputs straight into their tensors, so that a large file needs no tree.
 
 #include <fmt/format.h>
+#include <nestsmith/ir/printable.h>
 #include <nestsmith/ir/run/input_formats.h>
 
 #include <charconv>
@@ -70,8 +71,10 @@ class InputReader final : public nlohmann::json::json_sax_t {
     if (text == "nan") return number(Limits::quiet_NaN());
     if (text == "inf") return number(Limits::infinity());
     if (text == "-inf") return number(-Limits::infinity());
-    if (tensor_ == nullptr || !lengths_.empty() || !text.ends_with(".npy")) {
-      unexpected(fmt::format("the string \"{:.40}\"", text));
+    const bool is_path = text.ends_with(".npy") &&
+                         std::ranges::none_of(text, [](unsigned char c) { return std::iscntrl(c) != 0; });
+    if (tensor_ == nullptr || !lengths_.empty() || !is_path) {
+      unexpected(fmt::format("the string \"{:.40}\"", printable(text)));
     }
     std::error_code ignored;
     const std::filesystem::path beside = folder_ / text;
@@ -89,7 +92,7 @@ class InputReader final : public nlohmann::json::json_sax_t {
     // The message opens with the exception's name in brackets.
     const std::string_view message = error.what();
     const bool bare_word = token.ends_with('N') || token.ends_with('I');
-    throw Error(fmt::format("not valid JSON: {:.300}{}", message.substr(message.find(' ') + 1),
+    throw Error(fmt::format("not valid JSON: {:.300}{}", printable(message.substr(message.find(' ') + 1)),
                             bare_word ? R"(; write "nan", "inf" and "-inf" as strings)" : ""));
   }
 

@@ -1,6 +1,7 @@
 // NumPy's .npy format, versions 1 to 3: a magic string, a header that is a Python dict, and the cells.
 
 #include <fmt/format.h>
+#include <nestsmith/ir/printable.h>
 #include <nestsmith/ir/run/input_formats.h>
 
 #include <algorithm>
@@ -70,7 +71,7 @@ NpyHeader read_header(std::istream& in) {
   if (length > longest_header)
     throw Error(fmt::format("the .npy header is over {} bytes long", longest_header));
   std::string dict = read_bytes(in, length);
-  std::erase(dict, ' ');
+  std::erase_if(dict, [](unsigned char c) { return std::isspace(c) != 0; });
   std::ranges::replace(dict, '"', '\'');
 
   const std::string_view dtype = dict_entry(dict, "descr", ",}");  // such as '<f4'
@@ -79,12 +80,15 @@ NpyHeader read_header(std::istream& in) {
   };
   if (dtype.size() != 5 || !is_one_of(1, "<>|=") || !is_one_of(2, "fiub") ||
       !is_one_of(3, dtype[2] == 'f' ? "248" : "1248")) {
-    throw Error(fmt::format("the dtype {:.40} is not a plain integer or float", dtype));
+    throw Error(fmt::format("the dtype {:.40} is not a plain integer or float", printable(dtype)));
   }
+  const std::string_view order = dict_entry(dict, "fortran_order", ",}");
+  if (order != "True" && order != "False")
+    throw Error("'fortran_order' in the .npy header is not True or False");
   return {.kind = dtype[2],
           .width = static_cast<unsigned>(dtype[3] - '0'),
           .big_endian = dtype[1] == '>' || (dtype[1] == '=' && std::endian::native == std::endian::big),
-          .fortran_order = dict_entry(dict, "fortran_order", ",}") == "True",
+          .fortran_order = order == "True",
           .shape = extents_in(dict_entry(dict, "shape", ")"))};
 }
 

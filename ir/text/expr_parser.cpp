@@ -1,3 +1,5 @@
+// What is marked `noinline` stays out of the frames that recurse, of which there may be thousands.
+
 #include <nestsmith/ir/text/expr_parser.h>
 #include <nestsmith/ir/text/print.h>
 
@@ -46,6 +48,34 @@ Expr literal_of(const Token& token, bool negative, Type type) {
                  type);
 }
 
+[[gnu::noinline]] void check_arity(const Token& name, size_t wanted, size_t given) {
+  if (given == wanted) return;
+  throw Error(fmt::format("{} takes {} argument{}, not {}", name.text, wanted, wanted == 1 ? "" : "s", given),
+              name.where);
+}
+
+[[noreturn, gnu::noinline]] void fail_on_rank(const Token& name, const Buffer& buffer, size_t given,
+                                              bool more_brackets) {
+  throw Error(
+      fmt::format("{} is declared as {}, so it takes {} subscript{}, not {}{}", name.text,
+                  cell_text(buffer.name, buffer.dims), buffer.dims.size(), buffer.dims.size() == 1 ? "" : "s",
+                  given, more_brackets ? "; write them between commas in one pair of brackets" : ""),
+      name.where);
+}
+
+[[gnu::noinline]] const Signature& signature_of(const Token& name, const Symbols& symbols) {
+  if (const auto found = symbols.functions.find(name.text); found != symbols.functions.end())
+    return found->second;
+  std::vector<std::string_view> known(type_names.begin(), type_names.end());
+  for (const auto& function : symbols.functions) known.push_back(function.first);
+  for (const OpInfo& op : all_ops()) known.push_back(op.text);
+  std::ranges::sort(known);
+  const bool array = symbols.find(name.text) != nullptr;
+  throw Error("unknown function " + name.description() +
+                  (array ? "; subscripts go in square brackets" : suggestion(name.text, known)),
+              name.where);
+}
+
 }  // namespace
 
 // Either typed, or a literal, or an operator whose operands are still without a type.
@@ -70,12 +100,24 @@ struct ExprParser::Operand {
     return located(token->where, [&] { return operation(op, std::move(operands)); });
   }
 
-  template <class... Args>
-  static Operand combine(const Token& token, Op op, Args... operands) {
+  [[nodiscard, gnu::noinline]] Expr resolve_exactly(Type type, std::string_view what, Location where) const {
+    Expr result = resolve(type);
+    if (result.type() == type) return result;
+    const std::string fix =
+        type == Type::Bool ? "compare it" : fmt::format("cast it with {}(...)", name_of(type));
+    throw Error(
+        fmt::format("{} needs {}, but this is {}; {}", what, name_of(type), name_of(result.type()), fix),
+        where);
+  }
+
+  // The result takes the place of `first`.
+  template <class... Rest>
+  [[gnu::noinline]] static void combine(const Token& token, Op op, Operand& first, Rest&&... rest) {
     std::vector<Operand> args;
-    args.reserve(sizeof...(operands));
-    (args.push_back(std::move(operands)), ...);
-    return combine_all(token, op, std::move(args));
+    args.reserve(1 + sizeof...(rest));
+    args.push_back(std::move(first));
+    (args.push_back(std::forward<Rest>(rest)), ...);
+    first = combine_all(token, op, std::move(args));
   }
 
   static Operand combine_all(const Token& token, Op op, std::vector<Operand> args) {
@@ -104,15 +146,7 @@ Expr ExprParser::value() {
 
 Expr ExprParser::value_of(Type type, std::string_view what) {
   const Location where = tokens_.peek().where;
-  Expr result = expression().resolve(type);
-  if (result.type() != type) {
-    const std::string fix =
-        type == Type::Bool ? "compare it" : fmt::format("cast it with {}(...)", name_of(type));
-    throw Error(
-        fmt::format("{} needs {}, but this is {}; {}", what, name_of(type), name_of(result.type()), fix),
-        where);
-  }
-  return result;
+  return expression().resolve_exactly(type, what, where);
 }
 
 Expr ExprParser::index() {
@@ -121,35 +155,53 @@ Expr ExprParser::index() {
 
 Exprs ExprParser::subscripts(const Token& name, const Buffer& buffer) {
   Exprs indices;
-  if (tokens_.accept("[")) tokens_.list_until("]", [&] { indices.push_back(index()); });
-  if (indices.size() != buffer.dims.size()) {
-    throw Error(fmt::format("{} is declared as {}, so it takes {} subscript{}, not {}{}", name.text,
-                            cell_text(buffer.name, buffer.dims), buffer.dims.size(),
-                            buffer.dims.size() == 1 ? "" : "s", indices.size(),
-                            tokens_.at("[") ? "; write them between commas in one pair of brackets" : ""),
-                name.where);
-  }
+  if (tokens_.accept("[")) list_until("]", [&] { indices.push_back(index()); });
+  if (indices.size() != buffer.dims.size()) fail_on_rank(name, buffer, indices.size(), tokens_.at("["));
   return indices;
 }
 
+// Each call or subscript is a level of the tree, and takes far more stack than an operator.
+template <class Item>
+void ExprParser::list_until(std::string_view closer, const Item& item) {
+  check_depth(++lists_);
+  tokens_.list_until(closer, item);
+  --lists_;
+}
+
+void ExprParser::check_depth(int depth) const {
+  located(tokens_.peek().where, [&] { check_expression_depth(depth); });
+}
+
 ExprParser::Operand ExprParser::expression(int lowest_precedence) {
-  // Printed text can nest twice for each level of the tree: an operator, then a bracket.
-  located(tokens_.peek().where, [&] { check_expression_depth(++depth_ / 2); });
+  // Printed text can nest twice for one level of the tree, as in the sum `1 + 2 * x`.
+  check_depth(++depth_ / 2);
+  // Brackets are counted, and need no recursion.
+  const Token* const openers = &tokens_.peek();
+  int open = 0;
+  while (tokens_.accept("(")) check_depth(++open);
   Operand left = unary();
+  for (; open > 0; --open) {
+    extend(left, 0);
+    tokens_.close(openers[open - 1], ")");
+  }
+  extend(left, lowest_precedence);
+  --depth_;
+  return left;
+}
+
+[[gnu::noinline]] void ExprParser::extend(Operand& left, int lowest_precedence) {
   while (tokens_.peek().kind == Token::Kind::Symbol) {
     const OpInfo* op = find_op(tokens_.peek().text, is_infix);
     if (op == nullptr || op->precedence < lowest_precedence) break;
     const Token& token = tokens_.next();
-    left = Operand::combine(token, op->op, std::move(left), expression(op->precedence + 1));
+    Operand::combine(token, op->op, left, expression(op->precedence + 1));
   }
   if (lowest_precedence <= select_precedence && tokens_.at("?")) {
     const Token& token = tokens_.next();
     Operand yes = expression();
     tokens_.expect(":");
-    left = Operand::combine(token, Op::Select, std::move(left), std::move(yes), expression());
+    Operand::combine(token, Op::Select, left, std::move(yes), expression());
   }
-  --depth_;
-  return left;
 }
 
 ExprParser::Operand ExprParser::unary() {
@@ -158,50 +210,41 @@ ExprParser::Operand ExprParser::unary() {
   if (op == nullptr) return primary();
   const Token& token = tokens_.next();
   Operand operand = expression(unary_precedence);
-  if (op->op != Op::Neg || !operand.is_literal() || operand.negative) {
-    return Operand::combine(token, op->op, std::move(operand));
+  if (op->op == Op::Neg && operand.is_literal() && !operand.negative) {
+    operand.negative = true;
+  } else {
+    Operand::combine(token, op->op, operand);
   }
-  operand.negative = true;
   return operand;
 }
 
 ExprParser::Operand ExprParser::primary() {
-  if (tokens_.at("(")) {
-    const Token& opener = tokens_.next();
-    Operand inner = expression();
-    tokens_.close(opener, ")");
-    return inner;
-  }
   if (tokens_.peek().kind > Token::Kind::Real) tokens_.fail_expecting("an expression");
   const Token& token = tokens_.next();
   if (token.text == "true" || token.text == "false") return {&token, boolean(token.text == "true")};
   if (!token.is_word() || is_literal_word(token.text)) {
     return {.token = &token, .needs_float = token.kind != Token::Kind::Integer};
   }
-  if (tokens_.accept("(")) return invocation(token);
-
-  const Symbol& symbol = symbols_.resolve(token);
-  if (symbol.kind == Symbol::Kind::Buffer) {
-    const Buffer& buffer = symbol.buffer;
-    return {&token,
-            located(token.where, [&] { return load(buffer.name, buffer.type, subscripts(token, buffer)); })};
-  }
-  if (tokens_.at("[")) throw Error(token.description() + " is not an array", token.where);
-  return {&token, symbol.value};
+  if (!tokens_.accept("(")) return {&token, named_value(token)};
+  if (is_builtin_name(token.text)) return builtin_call(token);
+  return {&token, user_call(token)};
 }
 
-ExprParser::Operand ExprParser::invocation(const Token& name) {
-  if (!is_builtin_name(name.text)) return {&name, user_call(name)};
-
-  std::vector<Operand> args;
-  tokens_.list_until(")", [&] { args.push_back(expression()); });
-  const OpInfo* op = find_op(name.text, is_called);
-  const size_t arity = op != nullptr ? op->arity : 1;
-  if (args.size() != arity) {
-    throw Error(
-        fmt::format("{} takes {} argument{}, not {}", name.text, arity, arity == 1 ? "" : "s", args.size()),
-        name.where);
+[[gnu::noinline]] Expr ExprParser::named_value(const Token& name) {
+  const Symbol& symbol = symbols_.resolve(name);
+  if (symbol.kind == Symbol::Kind::Buffer) {
+    const Buffer& buffer = symbol.buffer;
+    return located(name.where, [&] { return load(buffer.name, buffer.type, subscripts(name, buffer)); });
   }
+  if (tokens_.at("[")) throw Error(name.description() + " is not an array", name.where);
+  return symbol.value;
+}
+
+[[gnu::noinline]] ExprParser::Operand ExprParser::builtin_call(const Token& name) {
+  std::vector<Operand> args;
+  list_until(")", [&] { args.push_back(expression()); });
+  const OpInfo* op = find_op(name.text, is_called);
+  check_arity(name, op != nullptr ? op->arity : 1, args.size());
   if (op != nullptr) return Operand::combine_all(name, op->op, std::move(args));
 
   // Only a float literal takes the cast's type, so that it is rounded once; f32(1 / 2) divides integers.
@@ -211,21 +254,11 @@ ExprParser::Operand ExprParser::invocation(const Token& name) {
   return {&name, located(name.where, [&] { return cast(type, inner); })};
 }
 
-Expr ExprParser::user_call(const Token& name) {
-  const auto found = symbols_.functions.find(name.text);
-  if (found == symbols_.functions.end()) {
-    std::vector<std::string_view> known(type_names.begin(), type_names.end());
-    for (const auto& function : symbols_.functions) known.push_back(function.first);
-    for (const OpInfo& op : all_ops()) known.push_back(op.text);
-    std::ranges::sort(known);
-    const bool array = symbols_.find(name.text) != nullptr;
-    throw Error("unknown function " + name.description() +
-                    (array ? "; subscripts go in square brackets" : suggestion(name.text, known)),
-                name.where);
-  }
-  const std::vector<Parameter>& parameters = found->second.parameters;
+[[gnu::noinline]] Expr ExprParser::user_call(const Token& name) {
+  const Signature& signature = signature_of(name, symbols_);
+  const std::vector<Parameter>& parameters = signature.parameters;
   Exprs args;
-  tokens_.list_until(")", [&] {
+  list_until(")", [&] {
     if (args.size() >= parameters.size()) {
       args.push_back(value());
     } else {
@@ -233,12 +266,8 @@ Expr ExprParser::user_call(const Token& name) {
       args.push_back(value_of(parameter.type, fmt::format("parameter {} of {}", parameter.name, name.text)));
     }
   });
-  if (args.size() != parameters.size()) {
-    throw Error(fmt::format("{} takes {} argument{}, not {}", name.text, parameters.size(),
-                            parameters.size() == 1 ? "" : "s", args.size()),
-                name.where);
-  }
-  return located(name.where, [&] { return call(Name(name.text), found->second.result, std::move(args)); });
+  check_arity(name, parameters.size(), args.size());
+  return located(name.where, [&] { return call(Name(name.text), signature.result, std::move(args)); });
 }
 
 }  // namespace nestsmith

@@ -32,14 +32,21 @@ class ExprParser {
   struct Operand;
 
   Operand expression(int lowest_precedence = 0);
+  // Applies the infix operators that follow.
+  void extend(Operand& left, int lowest_precedence);
   Operand unary();
   Operand primary();
-  Operand invocation(const Token& name);
+  Expr named_value(const Token& name);
+  Operand builtin_call(const Token& name);
   Expr user_call(const Token& name);
+  template <class Item>
+  void list_until(std::string_view closer, const Item& item);
+  void check_depth(int depth) const;
 
   Tokens& tokens_;
   const Symbols& symbols_;
   int depth_ = 0;
+  int lists_ = 0;  // open calls and subscripts
 };
 
 }  // namespace nestsmith

@@ -55,6 +55,10 @@ TEST(JsonInputs, ErrorsNameTheCause) {
       {"i32[2, 3]", R"({"A": [[1, 2], [3, 4], [5, 6]]})", "dimension 1 has length 2"},
       {"i32[2, 1]", R"({"A": [[1], 2]})", "a number stands where an array should"},
       {"i32", R"({"A": 1)", "not valid JSON"},
+      {"i32", R"({"\u001b[2J": 1})", "no argument '?[2J'"},
+      {"i32", R"({"A": "\u001b[2J"})", "the string \"?[2J\""},
+      {"i32", R"({"A": "a\u0000.npy"})", "the string \"a?.npy\""},
+      {"i32", "{\x7f}", "last read: '{?'"},
       {"i32", "missing.json", "missing.json: cannot read it"},
   };
   for (const auto& [type, source, cause] : cases)
@@ -75,6 +79,7 @@ std::string read_npy_as(const std::string& type, const std::string& dtype, const
 
 TEST(NpyInputs, TakeAnyLayoutWhoseValuesFit) {
   EXPECT_EQ(read_npy_as("i32[2, 3]", "|u1", "True, 'shape': (2, 3)", "\1\4\2\5\3\6"), "[1, 2, 3, 4, 5, 6]");
+  EXPECT_EQ(read_npy_as("i32[2, 2]", "|u1", "\tTrue\n, 'shape': (2,\n2)", "\1\3\2\4"), "[1, 2, 3, 4]");
   EXPECT_EQ(read_npy_as("f32[2]", ">i2", "False, 'shape': (2,)", "\1\2\xff\xfe"), "[258.0, -2.0]");
   EXPECT_EQ(read_npy_as("f64", "<f4", "False, 'shape': ()", "\0\0\xc0\x3f"s), "[1.5]");
   EXPECT_EQ(read_npy_as("f32", "<f2", "False, 'shape': ()", "\0\xc1"s), "[-2.5]");
@@ -85,6 +90,8 @@ TEST(NpyInputs, ErrorsNameTheCause) {
   EXPECT_THAT(read_npy_as("u8[2]", "|u1", "False, 'shape': (3,)", "\1\2\3"), testing::HasSubstr("shape (3)"));
   EXPECT_THAT(read_npy_as("u8", "|i1", "False, 'shape': ()", "\xff"), testing::HasSubstr("out of range"));
   EXPECT_THAT(read_npy_as("u8", "|O", "False, 'shape': ()", ""), testing::HasSubstr("dtype"));
+  EXPECT_THAT(read_npy_as("u8", "\x1b[2J", "False, 'shape': ()", ""), testing::HasSubstr("dtype '?[2J'"));
+  EXPECT_THAT(read_npy_as("u8", "|u1", "1, 'shape': ()", "\1"), testing::HasSubstr("not True or False"));
 }
 
 struct RangeCase {

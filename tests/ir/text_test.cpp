@@ -2,6 +2,7 @@
 #include <nestsmith/ir/builder.h>
 #include <nestsmith/ir/text/parse.h>
 #include <nestsmith/ir/text/print.h>
+#include <pthread.h>
 
 namespace nestsmith {
 namespace {
@@ -129,6 +130,46 @@ TEST(Text, ErrorsNameTheCause) {
   for (const auto& [body, message] : cases) EXPECT_THAT(parse_error(in_kernel(body)), HasSubstr(message));
   EXPECT_THAT(parse_error(""), HasSubstr("1:1: error: expected a kernel"));
   EXPECT_THAT(parse_error("kernel k(N = 0) {}"), HasSubstr("1:14: error: size N must be from 1"));
+}
+
+// The test crashes if that is too little.
+void on_a_small_stack(void (*work)()) {
+#ifdef __SANITIZE_ADDRESS__
+  constexpr size_t bytes = size_t{64} << 20U;
+#else
+  constexpr size_t bytes = size_t{3} << 20U;
+#endif
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, bytes);
+  const auto start = [](void* function) -> void* {
+    (*static_cast<void (**)()>(function))();
+    return nullptr;
+  };
+  pthread_t thread;
+  ASSERT_EQ(pthread_create(&thread, &attributes, start, static_cast<void*>(&work)), 0);
+  pthread_join(thread, nullptr);
+  pthread_attr_destroy(&attributes);
+}
+
+TEST(Text, NestsToTheLimitsInTheStackThatTheDocsState) {
+  on_a_small_stack([] {
+    const auto nested = [](std::string_view opener, std::string_view closer, int times) {
+      return "fn f(x: i32) -> i32 = x\n" +
+             in_kernel(repeated("if N > 1 {", 498) + "A[0] = " + repeated(opener, times) + "A[0]" +
+                       repeated(closer, times) + repeated("}", 498));
+    };
+    for (const auto& [opener, closer] : {std::pair("(", ")"),
+                                         {"f(", ")"},
+                                         {"abs(", ")"},
+                                         {"1 + A[", "]"},
+                                         {"1 - (", ")"},
+                                         {"N > 1 ? 1 : ", ""}}) {
+      EXPECT_EQ(parse_error(nested(opener, closer, 600)), "no error") << opener;
+      EXPECT_THAT(parse_error(nested(opener, closer, 5000)), HasSubstr("limit of 2000")) << opener;
+    }
+    EXPECT_EQ(parse_error(nested("f(", ")", 1998)), "no error");
+  });
 }
 
 TEST(Builder, GivesTheSameKernelAsText) {
