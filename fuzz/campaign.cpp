@@ -70,6 +70,7 @@ class Supervisor {
     state_.totals.note(now({}));
     save();
     CampaignReport result = report();
+    result.running = false;
     if (cases_.plan().audit) result.audit = audit();
     folder_.save_page(html_report(result));
     if (!options_.junit.empty()) write_file(options_.junit, junit_report(result));
@@ -218,6 +219,7 @@ class Supervisor {
                           .target = plan.target,
                           .shard = options_.shard,
                           .jobs = options_.jobs,
+                          .running = true,
                           .interrupted = interrupted_,
                           .min_fired_percent = options_.min_fired_percent,
                           .step_names = names_in(cases_.steps()),

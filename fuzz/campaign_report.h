@@ -58,6 +58,7 @@ struct CampaignReport {
   uint64_t digest = 0;
   double seconds = 0;
   double cpu_seconds = 0;
+  bool running = false;  // so this is not its last report
   bool interrupted = false;
   double min_fired_percent = 0;
 

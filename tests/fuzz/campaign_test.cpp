@@ -63,7 +63,7 @@ class Campaign : public WithFindingsFolder {
 };
 
 TEST_F(Campaign, CatchesAWrongResult) {
-  EXPECT_THAT(catch_and_replay<DropLast>(FailureKind::WrongResult).detail, HasSubstr("B["));
+  EXPECT_THAT(catch_and_replay<DropLast>(FailureKind::WrongResult).detail, HasSubstr("and should be"));
 }
 
 TEST_F(Campaign, CatchesAWriteOutOfBounds) {
@@ -76,7 +76,7 @@ TEST_F(Campaign, CatchesAnInvalidKernel) {
 
 TEST_F(Campaign, CatchesAStepThatIsRightAtOneSizeOnly) {
   const Finding finding = catch_and_replay<TrustTheSize>(FailureKind::WrongResult, {.cases = 300});
-  EXPECT_GT(finding.trial.sizes.at(0).value, 12);
+  EXPECT_GT(finding.trial.sizes.at(0).value, parse_kernel(finding.kernel)->sizes.at(0).value);
 }
 
 TEST_F(Campaign, FingerprintsLeadToAnInputThatShowsAHiddenFault) {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <gmock/gmock.h>
+#include <nestsmith/fuzz/oracle.h>
 #include <nestsmith/ir/text/parse.h>
 
 #include "wrong_steps.h"

@@ -69,8 +69,8 @@ class Resume : public WithFindingsFolder {
   }
 
   [[nodiscard]] fs::path state_file() const {
-    for (const fs::path file : fs::directory_iterator(out)) {
-      if (file.extension() == ".json") return file;
+    for (const fs::directory_entry& file : fs::directory_iterator(out)) {
+      if (file.path().extension() == ".json") return file;
     }
     return {};
   }
