@@ -28,3 +28,10 @@ target_compile_definitions(cli_tests PRIVATE NESTSMITH_PROGRAM_FOLDER="$<TARGET_
 if(NESTSMITH_PYTHON)
   add_test(NAME python COMMAND ${Python_EXECUTABLE} -m pytest --quiet WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endif()
+
+# A sanitized library would need its consumer to be sanitized too.
+if(NESTSMITH_INSTALL AND NOT NESTSMITH_SANITIZE)
+  add_test(NAME installed COMMAND ${CMAKE_COMMAND}
+    -DBUILD=${PROJECT_BINARY_DIR} -DEXAMPLE=${PROJECT_SOURCE_DIR}/examples/cpp
+    -DGENERATOR=${CMAKE_GENERATOR} -DCOMPILER=${CMAKE_CXX_COMPILER} -P ${CMAKE_CURRENT_SOURCE_DIR}/installed.cmake)
+endif()

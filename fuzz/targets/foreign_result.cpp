@@ -74,12 +74,22 @@ void compare_arguments(const Kernel& before, const Kernel& after) {
                             was == old.end() ? "nothing" : *was, is == now.end() ? "nothing" : *is));
 }
 
-Kernel accepted(const Kernel& before, const Kernel& after) {
+void check_result(const Kernel& before, const Kernel& after) {
   compare_arguments(before, after);
   if (after->relaxed && !before->relaxed) reject_result("the kernel became 'relaxed'");
   test_unproven_marks(before, after);
-  // Whatever the result says of itself, the transform was free to reorder floats.
-  return before->relaxed && !after->relaxed ? after.relaxed() : after;
+}
+
+// Whether or not the result repeats them, the transform was free to rely on `relaxed` and on each `assume`.
+Kernel with_premises_of(const Kernel& before, const Kernel& after) {
+  const auto was_assumed = [&](const Expr& assumption) {
+    return std::ranges::count(before->assumptions, assumption) > 0;
+  };
+  KernelData data = *after;
+  data.relaxed = before->relaxed;
+  if (after->sizes == before->sizes && std::ranges::all_of(after->assumptions, was_assumed))
+    data.assumptions = before->assumptions;
+  return Kernel(std::move(data));
 }
 
 Kernel without_inherited_marks(const Kernel& before, const Kernel& after) {
@@ -100,7 +110,8 @@ Kernel accept_text(const Kernel& before, std::string_view text) {
     // A mark that a step has proved may be past the parser's proof.
     if (after == before || (has_unproven_marks(after) && to_string(after) == to_string(before)))
       return before;
-    return accepted(before, after);
+    check_result(before, after);
+    return with_premises_of(before, after);
   } catch (const Error& error) {
     reject_result(error.what());
   }
@@ -112,8 +123,8 @@ Kernel accept_kernel(const Kernel& before, const Kernel& after) {
     const Kernel named = with_unique_names(after);
     verify(named);
     const Kernel claims = with_unique_names(without_inherited_marks(before, after));
-    const bool is_relaxed = accepted(before, settle_marks(claims))->relaxed;
-    return is_relaxed ? named.relaxed() : named;
+    check_result(before, settle_marks(claims));
+    return with_premises_of(before, named);
   } catch (const Error& error) {
     reject_result(fmt::format("the result is invalid: {}", error.what()));
   }

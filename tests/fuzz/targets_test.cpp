@@ -89,6 +89,9 @@ TEST(Target, GivesWhatTheCommandPrints) {
   EXPECT_THAT(outcome_of_command("sed 's/+ 7/+ 8/'"), HasSubstr("sum[j - 1] + 8"));
   const Kernel relaxed = parse_kernel(tallies_text).relaxed();
   EXPECT_EQ(outcome_of_command("sed s/relaxed//", {}, relaxed), "unchanged");
+  const Kernel assuming =
+      parse_kernel(std::string(tallies_text).insert(tallies_text.find('\n'), "\nassume N > 2"));
+  EXPECT_EQ(outcome_of_command("sed /assume/d", {}, assuming), "unchanged");
 }
 
 TEST(Target, ExitCodeThreeDeclines) {
