@@ -29,7 +29,7 @@ CAMPAIGN_FLAGS ?= --cases 1000000
 BENCH_FLAGS ?=
 FAULTS_FLAGS ?=
 
-.PHONY: help build program install fuzz campaign faults test bench bench-python embeddings model sanitize lint format clean
+.PHONY: help build program install fuzz campaign faults test bench bench-python bench-own embeddings model sanitize lint format clean
 .PHONY: setup lint-setup configure configure-python compile check-format tidy lint-python
 
 help: ## Show this list
@@ -65,6 +65,9 @@ bench: configure ## Build and run the benchmarks (BENCH_FLAGS)
 
 bench-python: build ## Time the Gymnasium environment, and watch its memory (BENCH_FLAGS)
 	.venv/bin/python bench/environment.py $(BENCH_FLAGS)
+
+bench-own: build ## Time the fuzzing of programs and of Python steps (BENCH_FLAGS)
+	.venv/bin/python bench/own_transforms.py $(BENCH_FLAGS)
 
 embeddings: configure ## Train the Inst2vec table again
 	cmake --build --preset release -j $(JOBS) --target train_embeddings

@@ -9,9 +9,7 @@
 #include "bindings.h"
 
 namespace nestsmith::python {
-namespace {
 
-// By our name or by NumPy's.
 Type type_called(std::string_view name) {
   for (size_t index = 0; index < type_names.size(); ++index) {
     const auto type = static_cast<Type>(index);
@@ -26,6 +24,8 @@ Op op_spelled(std::string_view text, size_t arity) {
   }
   throw Error(fmt::format("there is no operator '{}' with {} operands", text, arity));
 }
+
+namespace {
 
 void bind_expressions(nb::module_& module) {
   nb::class_<Expr>(module, "Node")

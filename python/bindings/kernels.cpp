@@ -99,6 +99,13 @@ nb::list step_rows() {
   return rows;
 }
 
+nb::list feature_rows() {
+  nb::list rows;
+  for (const FeatureInfo& feature : all_features())
+    rows.append(nb::make_tuple(feature.name, feature.summary));
+  return rows;
+}
+
 }  // namespace
 
 void bind_kernels(nb::module_& module) {
@@ -111,7 +118,12 @@ void bind_kernels(nb::module_& module) {
   module.def("transform_by_file", [](const Kernel& kernel, const std::string& path) {
     return after_script(kernel, Source::read(path));
   });
-  module.def("generate", [](uint64_t seed) { return generate_kernel(seed); }, WithoutGil());
+  module.def(
+      "generate",
+      [](uint64_t seed, const std::string& features) {
+        return generate_kernel(seed, parse_features(features));
+      },
+      WithoutGil());
   module.def(
       "random_steps",
       [](const Kernel& kernel, uint64_t seed, int most) { return randomize(kernel, seed, most).script(); },
@@ -119,6 +131,7 @@ void bind_kernels(nb::module_& module) {
   module.attr("DEFAULT_MAX_STEPS") = default_max_steps;
   module.def("builtin_kernels", builtin_kernel_rows);
   module.def("steps", step_rows);
+  module.def("features", feature_rows);
 }
 
 }  // namespace nestsmith::python

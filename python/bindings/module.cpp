@@ -11,9 +11,7 @@ namespace {
 
 void set_error(const char* class_name, std::string_view message, const nb::tuple& others = {}) {
   const nb::object type = nb::module_::import_("nestsmith.errors").attr(class_name);
-  // A message may quote a file that is not UTF-8.
-  const nb::object text = nb::bytes(message.data(), message.size()).attr("decode")("utf-8", "replace");
-  PyErr_SetObject(type.ptr(), type(text, *others).ptr());
+  PyErr_SetObject(type.ptr(), type(decoded(message), *others).ptr());
 }
 
 void translate(const std::exception_ptr& exception, void*) {
@@ -34,6 +32,10 @@ void translate(const std::exception_ptr& exception, void*) {
 
 }  // namespace
 
+nb::object decoded(std::string_view text) {
+  return nb::bytes(text.data(), text.size()).attr("decode")("utf-8", "replace");
+}
+
 void raise_error(const char* class_name, std::string_view message, const nb::tuple& others) {
   set_error(class_name, message, others);
   throw nb::python_error();
@@ -50,6 +52,7 @@ NB_MODULE(_core, module) {
   module.attr("__version__") = NESTSMITH_VERSION;
   bind_kernels(module);
   bind_builder(module);
+  bind_tree(module);
   bind_compiled_kernel(module);
   bind_fuzzing(module);
   bind_spaces(module);

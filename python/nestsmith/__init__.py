@@ -1,14 +1,24 @@
 """A loop-nest IR with checked transforms, a fuzzer, and learning environments on measured run time."""
 
-from nestsmith import errors, expr, spaces, tasks
+from nestsmith import errors, expr, spaces, tasks, tree
 from nestsmith._core import CompiledKernel, Kernel, __version__
 from nestsmith.builder import Builder
 from nestsmith.compiler_env import O3_ACTIONS, OZ_ACTIONS, CompilerEnv, make
 from nestsmith.datasets import Benchmark, Dataset
 from nestsmith.errors import Error, Fault, Refused, ServiceError, SessionNotFound
-from nestsmith.fuzzing import CheckResult, Finding, FuzzReport, check, fuzz, replay
+from nestsmith.fuzzing import CheckResult, Finding, FuzzReport, check, fuzz, reduce, replay
 from nestsmith.gym import register_environments
-from nestsmith.kernel import compile, generate, list_kernels, list_steps, load, parse, random_steps, transform
+from nestsmith.kernel import (
+    compile,
+    generate,
+    list_features,
+    list_kernels,
+    list_steps,
+    load,
+    parse,
+    random_steps,
+    transform,
+)
 from nestsmith.state import (
     CompilerEnvState,
     CompilerEnvStateReader,
@@ -16,6 +26,7 @@ from nestsmith.state import (
     ValidationError,
     ValidationResult,
 )
+from nestsmith.steps import Step, loop_step, step
 from nestsmith.tasks import TaskEnv, grade
 
 __all__ = [
@@ -38,6 +49,7 @@ __all__ = [
     "Refused",
     "ServiceError",
     "SessionNotFound",
+    "Step",
     "TaskEnv",
     "ValidationError",
     "ValidationResult",
@@ -49,16 +61,21 @@ __all__ = [
     "fuzz",
     "generate",
     "grade",
+    "list_features",
     "list_kernels",
     "list_steps",
     "load",
+    "loop_step",
     "make",
     "parse",
     "random_steps",
+    "reduce",
     "replay",
     "spaces",
+    "step",
     "tasks",
     "transform",
+    "tree",
 ]
 
 register_environments()

@@ -55,7 +55,7 @@ class Array(Expr):
     def __setitem__(self, subscripts: Subscripts, value: Operand) -> None:
         cell = self[subscripts]
         if isinstance(value, Update) and value.cell.node == cell.node:
-            self._builder.store(cell, value.value, op=value.op)
+            self._builder.store(cell, value.value, op=value.store_op)
         else:
             self._builder.store(cell, value)
 

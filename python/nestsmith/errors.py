@@ -19,6 +19,10 @@ class Refused(Error):
         self.hint = hint
 
 
+class InvalidKernel(Error):
+    """Statements that were put together do not make a valid kernel."""
+
+
 class Fault(Error):
     """A kernel's own mistake stopped its run, such as a subscript out of bounds."""
 

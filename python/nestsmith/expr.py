@@ -76,6 +76,41 @@ class Expr:
     def type(self) -> str:
         return self.node.type
 
+    @property
+    def op(self) -> str:
+        """An operator as the language spells it; or "constant", "variable", "load", "call" or "sum".
+
+        A "sum" is index arithmetic in canonical form, whose operands are its terms without their factors.
+        """
+        return _core.op_of(self.node)
+
+    @property
+    def operands(self) -> list[Expr]:
+        """For a load, its subscripts."""
+        return list(map(Expr, _core.operands_of(self.node)))
+
+    @property
+    def symbol(self) -> str:
+        """The name of the variable, buffer or function; else empty."""
+        return _core.name_of(self.node)
+
+    @property
+    def number(self) -> float | None:
+        """The value of a constant."""
+        return _core.number_of(self.node)
+
+    def terms(self) -> tuple[list[tuple[int, Expr]], int]:
+        """An index as a sum: each term with its factor, and the constant."""
+        terms, constant = _core.terms_of(self.node)
+        return [(factor, Expr(atom)) for factor, atom in terms], constant
+
+    def with_operands(self, *operands: Expr) -> Expr:
+        return Expr(_core.with_operands(self.node, [operand.node for operand in operands]))
+
+    def same_as(self, other: Expr) -> bool:
+        """Are they one formula? `==` builds a comparison."""
+        return self.node == other.node
+
     def __repr__(self) -> str:
         return str(self.node)
 
@@ -121,7 +156,7 @@ class Update(Expr):
     def __init__(self, cell: Expr, op: str, value: Operand) -> None:
         super().__init__(_apply(op, cell, value).node)
         self.cell = cell
-        self.op = op.replace("//", "/")
+        self.store_op = op.replace("//", "/")
         self.value = value
 
 

@@ -33,6 +33,11 @@ class StepInfo(NamedTuple):
     usage: str
 
 
+class FeatureInfo(NamedTuple):
+    name: str
+    summary: str
+
+
 def parse(text: str) -> Kernel:
     """Reads a kernel from its text. An Error gives the line and the column."""
     return _core.parse(text)
@@ -59,9 +64,13 @@ def checked_seed(seed: int) -> int:
     return seed
 
 
-def generate(seed: int = 1) -> Kernel:
-    """One of the fuzzer's random kernels."""
-    return _core.generate(checked_seed(seed))
+def feature_list(features: str | Iterable[str]) -> str:
+    return features if isinstance(features, str) else ",".join(features) or "none"
+
+
+def generate(seed: int = 1, features: str | Iterable[str] = "all") -> Kernel:
+    """One of the fuzzer's random kernels, with only the features "a,b", or with all but "-a,-b"."""
+    return _core.generate(checked_seed(seed), feature_list(features))
 
 
 def transform(kernel: KernelLike, steps: Path | Iterable[str]) -> Kernel:
@@ -94,3 +103,8 @@ def list_kernels() -> list[KernelInfo]:
 def list_steps() -> list[StepInfo]:
     """The steps that scripts may use."""
     return [StepInfo(*row) for row in _core.steps()]
+
+
+def list_features() -> list[FeatureInfo]:
+    """What generated kernels may contain."""
+    return [FeatureInfo(*row) for row in _core.features()]
