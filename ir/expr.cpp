@@ -2,6 +2,7 @@
 #include <nestsmith/ir/hash.h>
 #include <nestsmith/ir/limits.h>
 #include <nestsmith/ir/traverse.h>
+#include <nestsmith/ir/verify.h>
 
 #include <cmath>
 
@@ -43,6 +44,7 @@ Expr make_expr(ExprKind kind, Type type) {
                           absorb_all(callee.function.hash(), callee.args);
                         },
                         [&](const Linear& sum) {
+                          verify_list_length(sum.terms.size(), "terms in a sum");
                           absorb_all(static_cast<uint64_t>(sum.constant), {});
                           for (const Term& term : sum.terms) {
                             hash += static_cast<uint64_t>(term.factor);
@@ -78,10 +80,12 @@ class SumBuilder {
       accumulate(sum_.constant, literal->value.as<int64_t>(), factor);
     } else if (const auto* sum = expr.as<Linear>()) {
       accumulate(sum_.constant, sum->constant, factor);
-      for (const Term& term : sum->terms) accumulate(factor_of(term.atom), term.factor, factor);
+      // Its atoms differ from each other, so only those from before need be searched.
+      const size_t earlier = sum_.terms.size();
+      for (const Term& term : sum->terms) accumulate(factor_of(term.atom, earlier), term.factor, factor);
     } else {
       exact_ &= expr->pure();
-      accumulate(factor_of(expr), 1, factor);
+      accumulate(factor_of(expr, sum_.terms.size()), 1, factor);
     }
     return *this;
   }
@@ -104,8 +108,8 @@ class SumBuilder {
     exact_ &= !__builtin_mul_overflow(a, b, &product) && !__builtin_add_overflow(total, product, &total);
   }
 
-  int64_t& factor_of(const Expr& atom) {
-    for (Term& term : sum_.terms) {
+  int64_t& factor_of(const Expr& atom, size_t searched) {
+    for (Term& term : std::span(sum_.terms).first(searched)) {
       if (term.atom == atom) return term.factor;
     }
     if (sum_.terms.empty()) sum_.terms.reserve(4);

@@ -30,6 +30,7 @@ class Verifier {
 
   void check_function(const Function& function) {
     verify_name(function.name);
+    verify_list_length(function.parameters.size(), "parameters");
     require(kernel_.function(function.name) == &function, "function {} is defined twice", function.name);
     require(!is_builtin_name(function.name.text()), "{} is built in, and cannot be redefined", function.name);
     for (const Parameter& parameter : function.parameters) {
@@ -156,6 +157,8 @@ class Verifier {
 }  // namespace
 
 void verify(const Kernel& kernel) {
+  verify_list_length(kernel->sizes.size(), "sizes");
+  verify_list_length(kernel->functions.size(), "functions");
   for (const Function& function : kernel->functions) Verifier(*kernel).check_function(function);
   Verifier(*kernel).check_kernel();
 }
@@ -183,6 +186,12 @@ void verify_sizes_only(const KernelData& kernel, const Expr& expr, std::string_v
       throw Error(fmt::format("{} may depend only on the kernel's sizes, unlike {}", what, expr));
     }
   });
+}
+
+void verify_list_length(size_t length, std::string_view what) {
+  // These lists are searched or copied for each of their elements.
+  constexpr size_t longest = 2000;
+  if (length > longest) throw Error(fmt::format("there are more {} than the limit of {}", what, longest));
 }
 
 void verify_rank(const Buffer& buffer) {

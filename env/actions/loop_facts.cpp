@@ -30,7 +30,11 @@ Carries analysed(const Loop& loop, const Scope& scope) {
     return !straight;
   };
 
-  if (find_conflict(accesses, scope, crooked)) return Carries::Other;
+  try {
+    if (find_conflict(accesses, scope, crooked)) return Carries::Other;
+  } catch (const Error&) {
+    return Carries::Other;  // too many accesses to compare
+  }
   return has_straight ? Carries::Straight : Carries::Nothing;
 }
 

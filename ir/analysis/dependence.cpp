@@ -3,6 +3,7 @@
 #include <nestsmith/ir/text/print.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace nestsmith {
 namespace {
@@ -12,6 +13,8 @@ constexpr int queries_for_a_witness = 12;
 // In the solver's rows.
 constexpr int64_t cost_of_distances = 4;
 constexpr int64_t cost_of_a_query = 100;
+// A second or two of work, where no pair needs the solver.
+constexpr int64_t most_pairs_of_accesses = 25000000;
 
 class PairQuery {
  public:
@@ -93,7 +96,6 @@ std::optional<Conflict> conflict_between(const Access& first, const Access& seco
 }
 
 bool may_conflict(const Access& first, const Access& second, const Reordering& reordering) {
-  if (!first.writes && !second.writes) return false;
   if (reordering.concerns && !reordering.concerns(first, second)) return false;
   const std::optional<Op> a = first.update();
   const std::optional<Op> b = second.update();
@@ -105,6 +107,21 @@ bool distances_may_reverse(const Access& first, const Access& second, const Scop
                            const Reordering& reordering) {
   const Distances distances(first, second, region);
   return distances.may_share_a_cell() && reordering.may_reverse(first, second, distances);
+}
+
+// They are sorted by buffer.
+void check_pair_count(std::span<const Access* const> accesses) {
+  int64_t writes = 0;
+  int64_t all = 0;
+  Name buffer;
+  for (const Access* access : accesses) {
+    if (std::exchange(buffer, access->buffer) != access->buffer) writes = all = 0;
+    writes += access->writes ? 1 : 0;
+    if (writes * ++all > most_pairs_of_accesses) {
+      throw Error(fmt::format("{} has more pairs of accesses to compare than the limit of {}", buffer,
+                              most_pairs_of_accesses));
+    }
+  }
 }
 
 std::string actor_of(const Access& access) {
@@ -205,6 +222,7 @@ std::optional<Conflict> find_conflict(const Accesses& accesses, const Scope& reg
   for (const Access& access : accesses) sorted.push_back(&access);
   // By buffer, with writes first, so that a true dependence is the one reported.
   std::ranges::sort(sorted, {}, [](const Access* a) { return std::tuple(a->buffer.hash(), !a->writes, a); });
+  check_pair_count(sorted);
 
   const bool is_quick = QuickVerdicts::in_force();
   const bool wants_witness = reordering.wants_witness && !is_quick;
@@ -217,6 +235,7 @@ std::optional<Conflict> find_conflict(const Accesses& accesses, const Scope& reg
   for (auto first = group; first != sorted.end(); ++first) {
     if ((*first)->buffer != (*group)->buffer) group = first;
     for (auto second = group; second != sorted.end() && (*second)->buffer == (*first)->buffer; ++second) {
+      if (!(*first)->writes && !(*second)->writes) break;
       if (!may_conflict(**first, **second, reordering)) continue;
       charge(cost_of_distances);
       if (!distances_may_reverse(**first, **second, region, reordering)) continue;

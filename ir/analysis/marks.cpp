@@ -173,6 +173,7 @@ std::optional<Conflict> carried_conflict(const Loop& loop, const Scope& scope, b
   Accesses accesses = dependent_accesses(loop.body, scope.inside(loop));
   drop_separated_buffers(accesses, loop.var);
   // Order within an iteration does not matter here, so the repeats that unrolling leaves can go.
+  constexpr size_t most_compared = 1000;
   Accesses distinct;
   for (Access& access : accesses) {
     const auto is_alike = [&](const Access& kept) {
@@ -180,7 +181,8 @@ std::optional<Conflict> carried_conflict(const Loop& loop, const Scope& scope, b
              *kept.indices == *access.indices &&
              kept.scope.frame().nearest_control() == access.scope.frame().nearest_control();
     };
-    if (std::ranges::none_of(distinct, is_alike)) distinct.push_back(std::move(access));
+    const auto compared = std::span(distinct).first(std::min(distinct.size(), most_compared));
+    if (std::ranges::none_of(compared, is_alike)) distinct.push_back(std::move(access));
   }
   return find_conflict(distinct, scope, any_order);
 }

@@ -32,8 +32,10 @@ class KernelParser {
     }
     if (where.line == 0) tokens_.fail_expecting("a kernel");
     Kernel result(std::move(data_));
-    located(where, [&] { verify(result); });
-    return settle_marks(result);
+    return located(where, [&] {
+      verify(result);
+      return settle_marks(result);
+    });
   }
 
  private:
@@ -90,6 +92,7 @@ class KernelParser {
     std::vector<Parameter> parameters;
     tokens_.list_until(")", [&] {
       const Token& token = new_name("a parameter");
+      located(token.where, [&] { verify_list_length(parameters.size() + 1, "parameters"); });
       const Name name(token.text);
       if (std::ranges::count(parameters, name, &Parameter::name) > 0) {
         throw Error(token.description() + " is declared twice", token.where);
@@ -152,6 +155,7 @@ class KernelParser {
 
   void size() {
     const Token& token = new_name("a size");
+    located(token.where, [&] { verify_list_length(data_.sizes.size() + 1, "sizes"); });
     const Name name = claim_exactly(token);
     if (!tokens_.accept("=")) tokens_.fail_expecting(fmt::format("a default, as in '{} = 8'", name));
     const Location where = tokens_.peek().where;

@@ -132,6 +132,26 @@ TEST(Text, ErrorsNameTheCause) {
   EXPECT_THAT(parse_error("kernel k(N = 0) {}"), HasSubstr("1:14: error: size N must be from 1"));
 }
 
+// Each of these once took time that grew with the square of its length.
+TEST(Text, RefusesListsPastTheirLimits) {
+  const auto numbered = [](std::string_view pattern, int count = 2001) {
+    std::string text;
+    for (int i = 0; i < count; ++i) text += fmt::format(fmt::runtime(pattern), i);
+    return text;
+  };
+  EXPECT_THAT(parse_error("kernel k(" + numbered("N{} = 1,") + ") {}"),
+              HasSubstr("more sizes than the limit of 2000"));
+  EXPECT_THAT(parse_error(numbered("fn g{}() -> i32 = 1\n") + in_kernel("")),
+              HasSubstr("more functions than"));
+  EXPECT_THAT(parse_error("fn g(" + numbered("x{}: i32,") + ") -> i32 = 1"),
+              HasSubstr("more parameters than"));
+  EXPECT_THAT(parse_error(in_kernel("let sum = (" + numbered("N / 1{} + ", 1001) + "1) + (" +
+                                    numbered("N % 1{} + ", 1001) + "1)")),
+              HasSubstr("more terms in a sum"));
+  EXPECT_THAT(parse_error(in_kernel("for i in 0..N vector 4 {" + repeated("A[i] = 1;", 5001) + "}")),
+              HasSubstr("1:1: error: A has more pairs of accesses to compare than the limit of 25000000"));
+}
+
 // The test crashes if that is too little.
 void on_a_small_stack(void (*work)()) {
 #ifdef __SANITIZE_ADDRESS__
