@@ -8,6 +8,7 @@ PACKAGES := g++ cmake ninja-build pkgconf ccache mold \
   python3-dev python3-venv
 
 LINT_PACKAGES := clang-format-19 clang-tidy-19
+PARSER_PACKAGES := clang-19 libclang-rt-19-dev llvm-19
 BENCH_PACKAGES := libopenblas-dev
 
 sources = $(sort $(shell find * -path build -prune -o -path findings -prune -o -name '$1' -print))
@@ -26,11 +27,13 @@ PREFIX ?= /usr/local
 JOBS ?= $(shell nproc)
 FUZZ_FLAGS ?= --time 30s
 CAMPAIGN_FLAGS ?= --cases 1000000
+PARSERS ?= kernel steps json npy
+PARSER_SECONDS ?= 60
 BENCH_FLAGS ?=
 FAULTS_FLAGS ?=
 
 .PHONY: help build program install fuzz campaign faults test bench bench-python bench-own embeddings model sanitize lint format clean
-.PHONY: setup lint-setup configure configure-python compile check-format tidy lint-python
+.PHONY: fuzz-parsers setup lint-setup configure configure-python compile check-format tidy lint-python
 
 help: ## Show this list
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-14s%s\n", $$1, $$2 }' Makefile
@@ -53,6 +56,14 @@ campaign: program ## Fuzz for a million cases (CAMPAIGN_FLAGS)
 
 faults: program ## Plant faults one at a time, and see how soon the fuzzer finds each (FAULTS_FLAGS)
 	$(PYTHON) bench/faults --jobs $(JOBS) $(FAULTS_FLAGS)
+
+fuzz-parsers: configure ## Fuzz our parsers with libFuzzer, ASan and UBSan (PARSERS, PARSER_SECONDS for each)
+	@cmake/install-packages.sh $(PARSER_PACKAGES)
+	cmake --build --preset release -j $(JOBS) --target parser_seeds
+	cmake --preset parsers --log-level=WARNING
+	cmake --build --preset parsers -j $(JOBS)
+	build/tests/parsers/parser_seeds build/parsers/runs examples
+	tests/parsers/run.sh build/parsers/fuzz_parsers build/parsers/runs $(PARSER_SECONDS) $(PARSERS)
 
 test: configure-python ## Build and run every test
 	@$(MAKE) --no-print-directory -j 2 compile .venv/.tools TARGETS=all

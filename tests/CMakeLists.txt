@@ -25,6 +25,8 @@ nestsmith_tests(cli nestsmith::all nlohmann_json::nlohmann_json)
 add_dependencies(cli_tests nestsmith)
 target_compile_definitions(cli_tests PRIVATE NESTSMITH_PROGRAM_FOLDER="$<TARGET_FILE_DIR:nestsmith>")
 
+add_subdirectory(parsers)
+
 if(NESTSMITH_PYTHON)
   add_test(NAME python COMMAND ${Python_EXECUTABLE} -m pytest --quiet WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endif()
