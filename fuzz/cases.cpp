@@ -62,7 +62,7 @@ Cases::Cases(CasePlan plan, const Limits& limits)
 CaseRecord Cases::screen(uint64_t index) {
   Subject& subject = subject_of(index);
   const Setup setup = subject.draw_setup(random_for(index, Stream::Setup));
-  Drawn drawn = draw_steps(index, setup.start, {});
+  Drawn drawn = draw_steps(index, setup, {});
   judge(drawn, subject, setup);
   return std::move(drawn.record);
 }
@@ -77,7 +77,8 @@ void Cases::judge(Drawn& drawn, Subject& subject, const Setup& setup) const {
   });
 }
 
-Cases::Drawn Cases::draw_steps(uint64_t index, const Kernel& start, const BeforeTrying& before_trying) {
+Cases::Drawn Cases::draw_steps(uint64_t index, const Setup& setup, const BeforeTrying& before_trying) {
+  const Kernel& start = setup.start;
   CaseRecord record{index};
   std::vector<AuditedRefusal> audited;
   const auto on_refusal = [&](const History& so_far, size_t, Step& step, const Refusal& refusal) {
@@ -93,7 +94,7 @@ Cases::Drawn Cases::draw_steps(uint64_t index, const Kernel& start, const Before
   const Sampler::Listener listener{before_trying, on_refusal};
   Random random = random_for(index, Stream::UnderTest);
   History history = under_test_.empty() || random.percent(varied_percent)
-                        ? sampler_.sample(start, random_for(index, Stream::Steps), listener)
+                        ? sampler_.sample(start, random_for(index, Stream::Steps), listener, setup.visits)
                         : History{start};
   record.fired =
       under_test_.empty() ? !history.steps.empty() : apply_step_under_test(history, random, listener);
@@ -123,13 +124,14 @@ bool Cases::apply_step_under_test(History& history, Random random, const Sampler
 std::optional<Proof> Cases::validate(uint64_t index, Subject& subject, const Setup& setup,
                                      const History& history, const Judge& fails) const {
   const bool sizes_are_free = keeps_sizes_free(history);
-  std::vector<const Reference*> references = subject.references_for(setup, sizes_are_free);
+  std::vector<SharedReference> references = subject.references_for(setup, sizes_are_free);
   for (uint64_t more = 0; !under_test_.empty() && more < more_setups_under_test; ++more) {
-    const Reference* another = subject.draw_setup(random_for(index, Stream::MoreInputs).stream(more)).pooled;
+    const SharedReference another =
+        subject.draw_setup(random_for(index, Stream::MoreInputs).stream(more)).pooled;
     if (another == nullptr || std::ranges::count(references, another) != 0) continue;
     if (sizes_are_free || another->kernel()->sizes == setup.start->sizes) references.push_back(another);
   }
-  if (std::ranges::any_of(references, [&](const Reference* reference) { return fails(*reference); }))
+  if (std::ranges::any_of(references, [&](const SharedReference& reference) { return fails(*reference); }))
     return std::nullopt;
   Random random = random_for(index, Stream::Proof);
   if (!random.percent(plan_.proof_percent.value_or(under_test_.empty() ? default_proof_percent : 100)))
@@ -146,7 +148,7 @@ std::optional<Proof> Cases::validate(uint64_t index, Subject& subject, const Set
 }
 
 std::vector<AuditedRefusal> Cases::audit(uint64_t index) {
-  return draw_steps(index, subject_of(index).draw_setup(random_for(index, Stream::Setup)).start, {}).audited;
+  return draw_steps(index, subject_of(index).draw_setup(random_for(index, Stream::Setup)), {}).audited;
 }
 
 std::optional<Finding> Cases::investigate(uint64_t index, bool failed_before,
@@ -164,7 +166,7 @@ std::optional<Finding> Cases::investigate(uint64_t index, bool failed_before,
   const Setup setup = subject.draw_setup(random_for(index, Stream::Setup));
   finding.kernel = to_string(setup.start);
   finding.culprit = Culprit::Step;
-  Drawn drawn = draw_steps(index, setup.start, [&](const History& so_far, Step& step) {
+  Drawn drawn = draw_steps(index, setup, [&](const History& so_far, Step& step) {
     finding.steps = first_steps(so_far, so_far.steps.size());
     finding.steps.push_back(step.text());
     announce(finding);
@@ -217,7 +219,7 @@ Subject& Cases::subject_of(uint64_t index) {
 
 // At sizes that are known to be small. A mutant that faults or runs long is of no use.
 Subject& Cases::perhaps_mutated(Subject& subject, Random random) {
-  const Reference* small = subject.draw_setup(random.stream(0)).pooled;
+  const SharedReference small = subject.draw_setup(random.stream(0)).pooled;
   if (small == nullptr) return subject;
   const uint64_t seed = random.next();
   made_.emplace("a mutant of " + subject.name(), mutate_kernel(small->kernel(), seed, plan_.features), seed);

@@ -49,7 +49,7 @@ class Cases {
   [[nodiscard]] std::optional<Isa> isa_of(uint64_t index) const;
   [[nodiscard]] uint32_t place_of(std::string_view step) const;
 
-  Drawn draw_steps(uint64_t index, const Kernel& start, const BeforeTrying& before_trying);
+  Drawn draw_steps(uint64_t index, const Setup& setup, const BeforeTrying& before_trying);
   // True if one changed the kernel.
   bool apply_step_under_test(History& history, Random random, const Sampler::Listener& listener) const;
   // Calls `fails` with each reference that the history is held to, until it is true.

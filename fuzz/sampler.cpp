@@ -12,6 +12,10 @@ namespace nestsmith {
 namespace {
 
 constexpr int64_t attempts_per_step = 6;
+// A rare shape may need one pass to go wrong, and the lottery would try that pass on one kernel in four. So
+// on a kernel that will not come again, many sequences sweep through the steps that take no target.
+constexpr uint64_t sweeping_percent = 50;
+constexpr uint64_t swept_kinds_percent = 75;
 
 // Draws kinds of step by weight, and learns as one sequence grows.
 class KindLottery {
@@ -140,6 +144,90 @@ int64_t draw_length(int64_t most, Random& random) {
   return random.percent(25) ? random.between(1, most) : random.between((most + 4) / 5, (3 * most + 4) / 5);
 }
 
+bool takes_no_target(const StepKind& kind) {
+  const std::unique_ptr<Step> step = kind.make();
+  const Fields fields = step->fields();
+  return fields.empty() || fields.front().optional;
+}
+
+// One sequence, as it grows.
+class GrowingSequence {
+ public:
+  GrowingSequence(const Kernel& kernel, std::span<const StepKind> kinds, int64_t most_steps, Random& random,
+                  const Sampler::Listener& listener)
+      : history_{kernel},
+        kinds_(kinds),
+        most_steps_(most_steps),
+        random_(random),
+        listener_(listener),
+        start_(Bulk::of(kernel)),
+        room_(draw_room(random)),
+        lottery_(kinds, kernel->without.all()) {}
+
+  // By that many steps, or fewer where few apply.
+  void extend(int64_t steps, bool ends) {
+    const int64_t wanted = std::min(length() + steps, most_steps_);
+    for (int64_t left = (steps + 3) * attempts_per_step; left > 0 && length() < wanted; --left) {
+      const std::optional<size_t> kind = lottery_.draw(random_);
+      if (!kind) break;
+      attempt(*kind, ends && length() + 1 == wanted);
+    }
+  }
+
+  // Tries most of these kinds once, in any order. Some are left out, since one may always hide another's
+  // work.
+  void sweep(std::vector<size_t> kinds) {
+    random_.shuffle(kinds);
+    for (const size_t kind : kinds) {
+      if (length() < most_steps_ && random_.percent(swept_kinds_percent)) attempt(kind, false);
+    }
+  }
+
+  History finished() && { return std::move(history_); }
+
+ private:
+  [[nodiscard]] int64_t length() const { return std::ssize(history_.steps); }
+
+  [[nodiscard]] bool fits(const Kernel& result, bool is_last) const {
+    const Bulk bulk = Bulk::of(result);
+    return !bulk.exceeds(start_.grown_by(room_.growth)) ||
+           (is_last && !bulk.exceeds(start_.grown_by(last_growth)));
+  }
+
+  void attempt(size_t kind, bool is_last) {
+    if (!outline_) outline_.emplace(history_.kernel());
+    const std::unique_ptr<Step> step = kinds_[kind].draw(*outline_, random_);
+    if (!step) return lottery_.found_nothing(kind);
+    if (listener_.before_trying) listener_.before_trying(history_, *step);
+    std::optional<Result<Applied>> outcome = apply_within(room_, *step, *outline_);
+    if (!outcome) return lottery_.grew_too_much(kind);
+    Result<Applied>& result = *outcome;
+    if (!result) {
+      lottery_.was_refused(kind);
+      if (listener_.on_refusal) listener_.on_refusal(history_, kind, *step, result.error());
+    } else if (!result->changed) {
+      lottery_.found_nothing(kind);
+    } else if (!fits(result->kernel, is_last)) {
+      lottery_.grew_too_much(kind);
+    } else {
+      verify_result(*result);
+      history_.steps.push_back(std::move(*result));
+      outline_.reset();
+      lottery_.was_applied(kind);
+    }
+  }
+
+  History history_;
+  std::span<const StepKind> kinds_;
+  int64_t most_steps_;
+  Random& random_;
+  const Sampler::Listener& listener_;
+  Bulk start_;
+  const Room& room_;
+  KindLottery lottery_;
+  std::optional<Outline> outline_;  // of the latest kernel
+};
+
 }  // namespace
 
 void verify_result(const Applied& applied) {
@@ -151,59 +239,25 @@ void verify_result(const Applied& applied) {
   }
 }
 
-Sampler::Sampler(const StepList& steps, int max_steps)
-    : steps_(&steps), max_steps_(max_steps), counts_(steps.kinds().size()) {}
-
-History Sampler::sample(const Kernel& kernel, Random random, const Listener& listener) {
-  std::ranges::fill(counts_, StepCount{});
-  History history{kernel};
-  if (max_steps_ <= 0) return history;
-  const int64_t length = draw_length(max_steps_, random);
-  const Bulk start = Bulk::of(kernel);
-  const Room& room = draw_room(random);
-  const auto fits = [&](const Kernel& result) {
-    const Bulk bulk = Bulk::of(result);
-    const bool is_last = std::ssize(history.steps) + 1 == length;
-    return !bulk.exceeds(start.grown_by(room.growth)) ||
-           (is_last && !bulk.exceeds(start.grown_by(last_growth)));
-  };
-  KindLottery lottery(steps_->kinds(), kernel->without.all());
-  std::optional<Outline> outline;
-  for (int64_t left = (length + 3) * attempts_per_step; left > 0 && std::ssize(history.steps) < length;
-       --left) {
-    const std::optional<size_t> kind = lottery.draw(random);
-    if (!kind) break;
-    if (!outline) outline.emplace(history.kernel());
-    const std::unique_ptr<Step> step = steps_->kinds()[*kind].draw(*outline, random);
-    if (!step) {
-      lottery.found_nothing(*kind);
-      continue;
-    }
-    if (listener.before_trying) listener.before_trying(history, *step);
-    std::optional<Result<Applied>> outcome = apply_within(room, *step, *outline);
-    if (!outcome) {
-      lottery.grew_too_much(*kind);
-      continue;
-    }
-    Result<Applied>& result = *outcome;
-    if (!result) {
-      ++counts_[*kind].refused;
-      lottery.was_refused(*kind);
-      if (listener.on_refusal) listener.on_refusal(history, *kind, *step, result.error());
-    } else if (!result->changed) {
-      lottery.found_nothing(*kind);
-    } else if (!fits(result->kernel)) {
-      lottery.grew_too_much(*kind);
-    } else {
-      verify_result(*result);
-      ++counts_[*kind].applied;
-      counts_[*kind].cases = 1;
-      history.steps.push_back(std::move(*result));
-      outline.reset();
-      lottery.was_applied(*kind);
-    }
+Sampler::Sampler(const StepList& steps, int max_steps) : steps_(&steps), max_steps_(max_steps) {
+  for (size_t kind = 0; kind < steps.kinds().size(); ++kind) {
+    if (takes_no_target(steps.kinds()[kind])) whole_kernel_kinds_.push_back(kind);
   }
-  return history;
+}
+
+History Sampler::sample(const Kernel& kernel, Random random, const Listener& listener, Visits visits) const {
+  if (max_steps_ <= 0) return History{kernel};
+  const int64_t length = draw_length(max_steps_, random);
+  GrowingSequence sequence(kernel, steps_->kinds(), max_steps_, random, listener);
+  if (visits == Visits::One && random.percent(sweeping_percent)) {
+    const int64_t before = random.percent(60) ? 0 : random.between(1, (length + 1) / 2);
+    sequence.extend(before, false);
+    sequence.sweep(whole_kernel_kinds_);
+    sequence.extend(random.between(0, (length - before) / 2), true);
+  } else {
+    sequence.extend(length, true);
+  }
+  return std::move(sequence).finished();
 }
 
 History randomize(const Kernel& kernel, uint64_t seed, int max_steps, const StepList& steps) {

@@ -17,6 +17,9 @@ struct StepCount {
   uint64_t cases = 0;  // sequences in which it was applied
 };
 
+// How many sequences a kernel gets: many if it was given, and one if it was generated.
+enum class Visits : uint8_t { Many, One };
+
 class Sampler {
  public:
   // Each may be empty, and gets the steps that were kept so far.
@@ -30,15 +33,13 @@ class Sampler {
 
   // From 1 to `max_steps` steps that each changed the kernel, or fewer where few apply. A step that grows the
   // kernel to many times its size is left out. Each result is verified.
-  History sample(const Kernel& kernel, Random random, const Listener& listener = {});
-
-  // Of the latest sequence, in the order of the list.
-  [[nodiscard]] std::span<const StepCount> counts() const { return counts_; }
+  [[nodiscard]] History sample(const Kernel& kernel, Random random, const Listener& listener = {},
+                               Visits visits = Visits::Many) const;
 
  private:
   const StepList* steps_;
   int max_steps_;
-  std::vector<StepCount> counts_;
+  std::vector<size_t> whole_kernel_kinds_;
 };
 
 // One random sequence, which the kernel, the seed and the list determine.

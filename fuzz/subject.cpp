@@ -13,6 +13,8 @@ constexpr uint64_t episode_percent = 15;
 // The first slots of the pool keep the given sizes, and the rest vary them.
 constexpr int64_t same_size_slots = 8;
 constexpr int64_t pool_slots = 40;
+// Of cases that get sizes and inputs of their own, so that a long campaign is not confined to the pool.
+constexpr uint64_t unpooled_percent = 10;
 // Bounds the memory of a pool.
 constexpr int64_t max_pooled_cells = 1 << 18;
 constexpr int64_t max_full_size_cells = int64_t{1} << 26;
@@ -51,13 +53,22 @@ bool is_allowed(const KernelData& kernel) {
   }
 }
 
-std::optional<Reference> try_reference(const Kernel& kernel, Random& random) {
-  if (!has_at_most(max_pooled_cells, kernel)) return std::nullopt;
-  // Plain inputs hide the least: no ties, and no NaN or infinity that spreads.
-  const InputStyle style = random.percent(60) ? InputStyle::Plain : random.pick(searching_styles);
-  auto reference =
-      Reference::make(kernel, InputRecipe{random.next(), style}, Engine::Interpreter, interpreter_budget);
-  return reference ? std::optional(std::move(*reference)) : std::nullopt;
+// Plain inputs hide the least: no ties, and no NaN or infinity that spreads. But the faults that need an edge
+// value are the slowest to find.
+InputStyle draw_input_style(Random& random) {
+  return random.percent(45)   ? InputStyle::Plain
+         : random.percent(45) ? InputStyle::Edges
+                              : random.pick(searching_styles);
+}
+
+SharedReference shared_unless_faulty(tl::expected<Reference, Fault> reference) {
+  return reference ? std::make_shared<const Reference>(std::move(*reference)) : nullptr;
+}
+
+SharedReference try_reference(const Kernel& kernel, Random& random, std::optional<InputStyle> style) {
+  if (!has_at_most(max_pooled_cells, kernel)) return nullptr;
+  const InputRecipe recipe{random.next(), style ? *style : draw_input_style(random)};
+  return shared_unless_faulty(Reference::make(kernel, recipe, Engine::Interpreter, interpreter_budget));
 }
 
 }  // namespace
@@ -98,6 +109,11 @@ Subject::Subject(std::string name, Kernel kernel, uint64_t seed)
     : name_(std::move(name)), kernel_(std::move(kernel)), random_(seed) {}
 
 void Subject::probe() {
+  visits_ = Visits::Many;
+  run_as_given();
+}
+
+void Subject::run_as_given() {
   for (const Tier& tier : tiers) {
     if (!has_at_most(max_full_size_cells, kernel_)) break;
     if (tier.engine == Engine::Native && supported_isas().empty()) break;
@@ -107,7 +123,7 @@ void Subject::probe() {
     const InputRecipe recipe{Random(random_).next(), coarse ? InputStyle::Coarse : InputStyle::Plain};
     auto reference = Reference::make(kernel_, recipe, tier.engine, tier.budget);
     if (reference) {
-      as_given_ = std::move(*reference);
+      as_given_ = shared_unless_faulty(std::move(reference));
       engine_ = tier.engine;
       full_size_odds_ = tier.full_size_odds;
       run_seconds_ = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
@@ -121,9 +137,9 @@ void Subject::probe() {
 
 bool Subject::runs_within(int64_t budget) {
   if (!has_at_most(max_pooled_cells, kernel_)) return false;
-  auto reference = Reference::make(kernel_, InputRecipe{Random(random_).next()}, Engine::Interpreter, budget);
-  if (reference) as_given_ = std::move(*reference);
-  return as_given_.has_value();
+  as_given_ = shared_unless_faulty(
+      Reference::make(kernel_, InputRecipe{Random(random_).next()}, Engine::Interpreter, budget));
+  return as_given_ != nullptr;
 }
 
 void Subject::shrink() {
@@ -137,48 +153,59 @@ void Subject::shrink() {
   kernel_ = as_given_->kernel();
 }
 
-const Reference& Subject::as_given() {
-  if (!as_given_) probe();
-  return *as_given_;
+SharedReference Subject::as_given() {
+  if (!as_given_) run_as_given();
+  return as_given_;
 }
 
 Setup Subject::draw_setup(Random random) {
   const bool large = engine_ == Engine::Native;
   const int64_t first_slot = large ? same_size_slots : 0;
   const int64_t end_slot = kernel_->sizes.empty() ? same_size_slots : pool_slots;
-  const Reference* drawn = first_slot < end_slot ? pooled(random.between(first_slot, end_slot - 1)) : nullptr;
-  if (drawn == nullptr || (large && random.below(full_size_odds_) == 0)) return {kernel_, drawn, true};
+  SharedReference drawn;
+  if (first_slot < end_slot) {
+    drawn = random.percent(unpooled_percent) ? at_other_sizes(Random(random.next()))
+                                             : pooled(random.between(first_slot, end_slot - 1));
+  }
+  if (!drawn || (large && random.below(full_size_odds_) == 0)) return {kernel_, drawn, true, visits_};
   const Kernel& start = large || random.percent(50) ? drawn->kernel() : kernel_;
-  return {random.percent(episode_percent) ? unoptimized(start) : start, drawn};
+  return {random.percent(episode_percent) ? unoptimized(start) : start, drawn, false, visits_};
 }
 
-std::vector<const Reference*> Subject::references_for(const Setup& setup, bool sizes_are_free) {
-  std::vector<const Reference*> references;
-  if (setup.pooled != nullptr && (sizes_are_free || setup.pooled->kernel()->sizes == setup.start->sizes)) {
+std::vector<SharedReference> Subject::references_for(const Setup& setup, bool sizes_are_free) {
+  std::vector<SharedReference> references;
+  if (setup.pooled && (sizes_are_free || setup.pooled->kernel()->sizes == setup.start->sizes))
     references.push_back(setup.pooled);
+  if (references.empty() || setup.full_size) references.push_back(as_given());
+  // Such a kernel may be the only one of its shape for thousands of cases.
+  if (setup.visits == Visits::One) {
+    Random random = random_.stream(pool_slots);
+    SharedReference edges =
+        sizes_are_free ? at_other_sizes(random, InputStyle::Edges)
+                       : try_reference(kernel_.with_sizes(setup.start->sizes), random, InputStyle::Edges);
+    if (edges) references.push_back(std::move(edges));
   }
-  if (references.empty() || setup.full_size) references.push_back(&as_given());
   return references;
 }
 
-const Reference* Subject::pooled(int64_t slot) {
+SharedReference Subject::pooled(int64_t slot) {
   const auto [place, is_new] = pool_.try_emplace(slot);
-  std::optional<Reference>& reference = place->second;
   if (is_new) {
     Random random = random_.stream(slot);
-    reference = slot < same_size_slots ? try_reference(kernel_, random) : at_other_sizes(random);
+    place->second =
+        slot < same_size_slots ? try_reference(kernel_, random, std::nullopt) : at_other_sizes(random);
   }
-  return reference ? &*reference : nullptr;
+  return place->second;
 }
 
-std::optional<Reference> Subject::at_other_sizes(Random random) const {
+SharedReference Subject::at_other_sizes(Random random, std::optional<InputStyle> style) const {
   for (const int64_t most : {1 << 10, 70, 20, 6}) {
     // A kernel that is too large as given would mostly stay too large, or barely fit.
     if (engine_ == Engine::Native && most > 70) continue;
     const Kernel resized = vary_sizes(kernel_, random, most);
-    if (auto reference = try_reference(resized, random)) return reference;
+    if (SharedReference reference = try_reference(resized, random, style)) return reference;
   }
-  return std::nullopt;
+  return nullptr;
 }
 
 }  // namespace nestsmith::fuzz
