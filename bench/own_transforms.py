@@ -26,7 +26,7 @@ def simplified(kernel: Kernel) -> Kernel:
 
 @nestsmith.loop_step
 def cut(loop: Loop) -> list[Loop] | None:
-    if "[" in f"{loop.lo}{loop.hi}":  # the body might write to what a bound reads
+    if not (loop.lo.is_pure and loop.hi.is_pure):  # the body might write to what a bound reads
         return None
     middle = maximum(loop.lo, minimum(loop.lo + 4, loop.hi))
     return [replace(loop, hi=middle), replace(loop, lo=middle)]

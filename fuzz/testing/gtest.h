@@ -33,9 +33,6 @@ inline EquivalenceMatcher IsEquivalentTo(Kernel expected,
                                          CheckOptions options = {.other_sizes = asserted_other_sizes}) {
   return {std::move(expected), std::move(options)};
 }
-
-// On lines of its own.
-inline void PrintTo(const Kernel& kernel, std::ostream* out) { *out << '\n' << kernel; }
 // NOLINTEND(readability-identifier-naming)
 
 }  // namespace nestsmith

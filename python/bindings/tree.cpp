@@ -147,6 +147,7 @@ void bind_tree(nb::module_& module) {
   module.def("op_of", op_word);
   module.def("name_of", name_in);
   module.def("number_of", number_in);
+  module.def("is_pure", [](const Expr& expr) { return expr->pure(); });
   module.def("terms_of", terms_in);
   module.def("operands_of", children_in);
   module.def("with_operands", with_checked_children);

@@ -99,6 +99,11 @@ class Expr:
         """The value of a constant."""
         return _core.number_of(self.node)
 
+    @property
+    def is_pure(self) -> bool:
+        """With no load and no call, it cannot fault, and no store changes its value."""
+        return _core.is_pure(self.node)
+
     def terms(self) -> tuple[list[tuple[int, Expr]], int]:
         """An index as a sum: each term with its factor, and the constant."""
         terms, constant = _core.terms_of(self.node)

@@ -55,7 +55,7 @@ TEST(IsEquivalentTo, ShowsTheCellTheValuesAndTheSizes) {
   EXPECT_THAT(copy_kernel("N", "-x[i]"), Not(IsEquivalentTo(copy)));
   EXPECT_THAT(mismatch_message(copy_kernel("N", "i == 2 ? 77 : x[i]"), copy),
               AllOf(ContainsRegex("at N = 4: y\\[2\\] is 77, but should be -?[0-9]+\ninputs: \\{\"x\": \\["),
-                    HasSubstr("is equivalent to\nkernel copy"), HasSubstr("Actual: \nkernel copy")));
+                    HasSubstr("is equivalent to\nkernel copy"), HasSubstr("Actual: kernel copy")));
 }
 
 TEST(IsEquivalentTo, TriesOtherSizes) {

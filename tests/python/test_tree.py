@@ -30,6 +30,7 @@ def test_the_parts_of_a_statement():
     assert (load.op, load.symbol, two.op, two.number) == ("load", "x", "constant", 2.0)
     ((factor, atom),), constant = store.indices[0].terms()
     assert (factor, constant) == (1, 1)
+    assert (atom.is_pure, load.is_pure) == (True, False)
     assert atom.same_as(loop.index)
     assert not atom.same_as(loop.hi)
 
