@@ -11,6 +11,7 @@ namespace {
 constexpr size_t most_listing_rows = 300;
 constexpr size_t longest_shown_line = 2000;
 constexpr size_t longest_shown_detail = 8000;
+constexpr size_t longest_shown_inputs = 300;
 constexpr size_t listing_bytes_per_page = size_t{4} << 20U;
 
 constexpr size_t context_lines = 8;
@@ -138,7 +139,10 @@ Markup finding_facts(const CampaignReport& report, const FindingGroup& group) {
   std::vector<std::string> sizes;
   for (const Size& size : finding.trial.sizes)
     sizes.push_back(fmt::format("{} = {}", size.name.text(), size.value));
-  add("Sizes", sizes.empty() ? "the kernel’s own" : fmt::format("{}", fmt::join(sizes, ", ")));
+  if (!sizes.empty()) add("Sizes", fmt::format("{}", fmt::join(sizes, ", ")));
+  if (const std::string& inputs = finding.trial.arguments; !inputs.empty()) {
+    add("Inputs", markup("<code>{}</code>", clipped(inputs, longest_shown_inputs)));
+  }
   add("From", finding.origin);
   add("First seen", fmt::format("in case {}, after {} of CPU time", group.first_case,
                                 duration_text(group.first_cpu_seconds)));

@@ -46,6 +46,21 @@ Markup summary_tiles(const CampaignReport& report) {
   return markup(R"(<div class="tiles">{}</div>)", tiles);
 }
 
+// A page that a killed campaign left must not say that it passed.
+Markup status_badges(const CampaignReport& report) {
+  Markup badges;
+  const auto add = [&](std::string_view tone, std::string_view text) {
+    badges += markup(R"(<span class="badge {}">{}</span> )", tone, text);
+  };
+  if (report.running) {
+    add("warn", "unfinished");
+  } else {
+    add(report.passed() ? "good" : "bad", report.passed() ? "passed" : "failed");
+  }
+  if (report.interrupted) add("warn", "interrupted");
+  return badges;
+}
+
 Markup page_header(const CampaignReport& report) {
   Markup facts;
   const auto add = [&](std::string_view name, const auto& value) {
@@ -58,9 +73,7 @@ Markup page_header(const CampaignReport& report) {
   if (!report.kernels.empty())
     add("Kernels", clipped(fmt::format("{}", fmt::join(report.kernels, ", ")), 500));
   return markup(
-      R"(<header><h1><span class="badge {}">{}</span> {}<span>{}</span></h1>{}<dl>{}</dl>{}</header>)",
-      report.passed() ? "good" : "bad", report.passed() ? "passed" : "failed",
-      report.interrupted ? markup(R"(<span class="badge warn">interrupted</span> )") : Markup(),
+      R"(<header><h1>{}<span>{}</span></h1>{}<dl>{}</dl>{}</header>)", status_badges(report),
       verdict_text(report),
       report.fired_too_seldom() ? markup(R"(<p class="alert">{}</p>)", fired_text(report)) : Markup(), facts,
       summary_tiles(report));

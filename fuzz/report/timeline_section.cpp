@@ -4,6 +4,7 @@
 #include <nestsmith/fuzz/report/wording.h>
 
 #include <cmath>
+#include <utility>
 
 namespace nestsmith::fuzz::report {
 namespace {
@@ -22,6 +23,7 @@ struct Chart {
 };
 
 constexpr double most_ticks = 5;
+constexpr double most_spans = 60;
 
 // The least of 1, 2 and 5 times a power of ten that is at least `least`.
 double round_interval(double least) {
@@ -95,6 +97,24 @@ double wall_seconds_at(const std::vector<Moment>& timeline, double cpu_seconds) 
   return before.seconds;
 }
 
+// Over a short time the rate is mostly noise, so neighbours are joined. Each keeps its peak of memory.
+std::vector<Moment> pooled(const std::vector<Moment>& timeline) {
+  std::vector<Moment> moments;
+  double start = 0;
+  uint64_t peak = 0;
+  for (const Moment& moment : timeline) {
+    const double shortest = timeline.back().seconds / most_spans;
+    const bool has_room =
+        moment.seconds - start >= shortest && timeline.back().seconds - moment.seconds >= shortest / 2;
+    peak = std::max(peak, moment.resident_bytes);
+    if (moment.seconds <= start || (!has_room && &moment != &timeline.back())) continue;
+    moments.push_back(moment);
+    moments.back().resident_bytes = std::exchange(peak, 0);
+    start = moment.seconds;
+  }
+  return moments;
+}
+
 Markup finding_marks(const CampaignReport& report, double seconds) {
   Markup marks;
   for (const FindingGroup& group : report.findings) {
@@ -112,8 +132,7 @@ Markup timeline_section(const CampaignReport& report) {
   Chart throughput{"Throughput", "cases per second"};
   Chart memory{"Memory", "MiB resident"};
   Moment before;
-  for (const Moment& moment : report.timeline) {
-    if (moment.seconds <= before.seconds) continue;
+  for (const Moment& moment : pooled(report.timeline)) {
     const double cases = moment.cases > before.cases ? static_cast<double>(moment.cases - before.cases) : 0;
     throughput.spans.push_back({before.seconds, moment.seconds, cases / (moment.seconds - before.seconds)});
     memory.spans.push_back({before.seconds, moment.seconds, ratio(moment.resident_bytes, 1U << 20U)});

@@ -103,7 +103,8 @@ CampaignReport report_that_says(const std::string& text) {
   report.kernels = {text};
   report.findings[0].folder = text;
   Finding& finding = report.findings[0].finding;
-  finding.detail = finding.origin = finding.kernel = finding.cause = finding.steps[0] = text;
+  finding.trial.arguments = finding.detail = finding.origin = finding.kernel = finding.cause =
+      finding.steps[0] = text;
   finding.results = {text, "other"};
   finding.trial.sizes = {{Name(text), 1}};
   return report;
@@ -151,6 +152,8 @@ TEST(ReportPage, GivesTheVerdict) {
   EXPECT_EQ(verdict(), "passed interrupted No new findings, 1 known");
   report.min_fired_percent = 51;
   EXPECT_EQ(verdict(), "failed interrupted No new findings, 1 known, but too few cases fired");
+  report = {.cases = 1, .running = true};
+  EXPECT_EQ(verdict(), "unfinished No findings");
   report = {};
   EXPECT_EQ(verdict(), "passed No case was run");
 }
@@ -191,6 +194,19 @@ TEST(ReportPage, ChartsRatesAndPairs) {
   EXPECT_THAT(page.all("h7", "title"), ElementsAre("", "rename, then rename: 1,234"));
   EXPECT_THAT(page.all("h4", "title"), ElementsAre("", "rename, then drop_last: 40"));
   EXPECT_EQ(page.all("h0").size(), 1 + 6);
+}
+
+TEST(ReportPage, AveragesABurstyRateAndKeepsThePeakOfMemory) {
+  CampaignReport report;
+  for (uint64_t second = 1; second <= 240; ++second) {
+    report.timeline.push_back(
+        {static_cast<double>(second), 0, second / 4 * 40, (second == 2 ? 99U : 8U) << 20U});
+  }
+  const std::vector<std::string> spans = XmlDocument(html_report(report)).all("rect");
+  ASSERT_EQ(spans.size(), 2 * 60);
+  EXPECT_THAT(std::vector(spans.begin(), spans.begin() + 60),
+              testing::Each(testing::EndsWith(": 10 cases per second")));
+  EXPECT_EQ(spans[60], "4 s: 99 MiB resident");
 }
 
 TEST(ReportPage, StaysSmallWhateverTheKernels) {
