@@ -1,11 +1,13 @@
-// `nestsmith generate`: one of the fuzzer's random kernels.
+// `nestsmith generate`: one of the fuzzer's random kernels, or a mutant of a given one.
 
 #include <nestsmith/fuzz/generate.h>
+#include <nestsmith/fuzz/mutate.h>
 #include <nestsmith/ir/text/print.h>
 
 #include <nlohmann/json.hpp>
 
 #include "command.h"
+#include "kernel_options.h"
 #include "output.h"
 
 namespace nestsmith::cli {
@@ -16,17 +18,27 @@ class GenerateCommand final : public Command {
   [[nodiscard]] CommandInfo info() const override {
     return {"generate", "Print a random kernel",
             "nestsmith generate --seed 7\n"
+            "nestsmith generate --seed 7 --features pipelines,stencils\n"
+            "nestsmith generate --seed 7 --mutate matmul\n"
             "nestsmith generate --seed 7 | nestsmith show - --random-steps 1"};
   }
 
   void declare(Options& options) override {
     options.number("--seed", "S", seed_, "Which kernel (default: 1)");
+    options.add({"--features", "LIST", "Only 'a,b', or all but '-a,-b'; see `nestsmith list features`",
+                 [this](const std::string& list) { features_ = parse_features(list); }});
+    options.add({"--mutate", "KERNEL", "Edit this kernel at random: a file, - or a built-in kernel's name",
+                 [this](const std::string& kernel) { original_ = kernel; }});
   }
 
   Exit run(Format format) override {
-    const std::string text = to_string(generate_kernel(seed_));
+    const std::string text =
+        to_string(original_ ? mutate_kernel(KernelOptions().load(*original_).kernel(), seed_, features_)
+                            : generate_kernel(seed_, features_));
     if (format == Format::Json) {
-      print_json({{"seed", seed_}, {"kernel", text}});
+      Json result = {{"seed", seed_}, {"kernel", text}};
+      if (!original_) result["features"] = feature_names(features_used(seed_, features_));
+      print_json(result);
     } else {
       print(text);
     }
@@ -35,6 +47,8 @@ class GenerateCommand final : public Command {
 
  private:
   uint64_t seed_ = 1;
+  Features features_;
+  std::optional<std::string> original_;
 };
 
 }  // namespace

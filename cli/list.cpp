@@ -1,6 +1,7 @@
-// `nestsmith list`: the built-in kernels, the steps or the fuzz targets.
+// `nestsmith list`: the built-in kernels, the steps, the fuzz targets or the generator's features.
 
 #include <fmt/core.h>
+#include <nestsmith/fuzz/features.h>
 #include <nestsmith/kernels/builtin.h>
 
 #include <nlohmann/json.hpp>
@@ -36,8 +37,17 @@ Json target_entries() {
         {"summary", "Any program that reads a kernel on standard input, and prints an equivalent one."}}});
 }
 
-constexpr auto topic_names = std::to_array<std::string_view>({"kernels", "steps", "targets"});
-constexpr std::array topic_entries = {kernel_entries, step_entries, target_entries};
+Json feature_entries() {
+  Json entries;
+  for (const FeatureInfo& entry : all_features()) {
+    entries.push_back(
+        {{"name", entry.name}, {"summary", entry.summary}, {"needs", feature_names(entry.needs)}});
+  }
+  return entries;
+}
+
+constexpr auto topic_names = std::to_array<std::string_view>({"kernels", "steps", "targets", "features"});
+constexpr std::array topic_entries = {kernel_entries, step_entries, target_entries, feature_entries};
 
 std::string table_of(const Json& entries) {
   std::string table;
@@ -52,13 +62,13 @@ std::string table_of(const Json& entries) {
 class ListCommand final : public Command {
  public:
   [[nodiscard]] CommandInfo info() const override {
-    return {"list", "List the built-in kernels, the steps or the fuzz targets",
+    return {"list", "List the built-in kernels, steps, fuzz targets or features",
             "nestsmith list kernels\n"
             "nestsmith list steps --json"};
   }
 
   void declare(Options& options) override {
-    options.positional("TOPIC", topic_, "kernels, steps or targets");
+    options.positional("TOPIC", topic_, "kernels, steps, targets or features");
   }
 
   Exit run(Format format) override {

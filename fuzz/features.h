@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace nestsmith {
 
@@ -31,16 +32,20 @@ enum class Feature : uint8_t {
   LibraryMath,
   EdgeValues,
   Relaxed,
+  Marks,
   Hints,
   Stages,
-  // Policies: each makes likely an arrangement of constructs that chance seldom gives.
+  // Skews: each makes some values more likely, anywhere in a kernel.
   Repeats,
   Constants,
   PowersOfTwo,
   OperatorFamilies,
-  AdjacentLoops,
+  // Motifs: each part of a kernel follows one of these.
+  FreeNests,
   Dependences,
+  AdjacentLoops,
   Pipelines,
+  Scratch,
   Accumulators,
   Identities,
   Reloads,
@@ -50,16 +55,6 @@ enum class Feature : uint8_t {
   // Read by campaigns: some cases change a built-in or given kernel first.
   Mutations,
 };
-
-struct FeatureInfo {
-  Feature feature;
-  std::string_view name;
-  std::string_view summary;
-};
-
-// In the order of the enum.
-std::span<const FeatureInfo> all_features();
-const FeatureInfo& info(Feature feature);
 
 class Features {
  public:
@@ -71,6 +66,8 @@ class Features {
   [[nodiscard]] constexpr bool has(Feature feature) const { return (bits_ & bit(feature)) != 0; }
   [[nodiscard]] constexpr Features with(Feature feature) const { return Features(bits_ | bit(feature)); }
   [[nodiscard]] constexpr Features without(Feature feature) const { return Features(bits_ & ~bit(feature)); }
+  [[nodiscard]] constexpr bool has(Features others) const { return (others.bits_ & ~bits_) == 0; }
+  [[nodiscard]] constexpr Features with(Features others) const { return Features(bits_ | others.bits_); }
   bool operator==(const Features&) const = default;
 
  private:
@@ -80,10 +77,23 @@ class Features {
   uint64_t bits_;
 };
 
-// "a,b" is only these, and "-a,-b" all but these; "all" and "none" stand alone. Throws Error.
+struct FeatureInfo {
+  Feature feature;
+  std::string_view name;
+  std::string_view summary;
+  Features needs = Features::none();  // without which it has no effect
+};
+
+// In the order of the enum.
+std::span<const FeatureInfo> all_features();
+const FeatureInfo& info(Feature feature);
+std::vector<std::string_view> feature_names(Features features);
+
+// "a,b" is only these and what they need, and "-a,-b" all but these; "all" and "none" stand alone.
+// Throws Error.
 Features parse_features(std::string_view text);
 
-// The shortest list that parse_features() reads as the same set.
+// A list that parse_features() reads as the same set.
 std::string to_string(Features features);
 
 }  // namespace nestsmith

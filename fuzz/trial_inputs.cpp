@@ -43,26 +43,55 @@ void widen(std::span<Cell> cells, Random& random) {
   }
 }
 
+// Where a conversion saturates or rounds, or a narrower type wraps.
+template <class Cell>
+Cell near_power_of_two(Random& random) {
+  const int exponent = random.pick(std::array{0, 5, 6, 7, 8, 15, 16, 24, 31, 31, 31, 32, 53, 63, 63});
+  const int nudge = random.pick(std::array{-1, 0, 0, 1});
+  const bool negative = random.percent(40);
+  if constexpr (std::integral<Cell>) {
+    const uint64_t power = uint64_t{1} << (static_cast<unsigned>(exponent) % (8 * sizeof(Cell)));
+    return static_cast<Cell>((negative ? 0 - power : power) + static_cast<uint64_t>(nudge));
+  } else {
+    const Cell power = std::ldexp(static_cast<Cell>(negative ? -1 : 1), exponent);
+    return nudge == 0 ? power : std::nextafter(power, static_cast<Cell>(nudge) * INFINITY);
+  }
+}
+
 template <class Cell>
 Cell extreme_value(Random& random) {
   using Limits = std::numeric_limits<Cell>;
-  constexpr auto values =
-      std::to_array<Cell>({0, -Cell{0}, 1, static_cast<Cell>(-1), Limits::lowest(), Limits::max(),
-                           Limits::min(), Limits::denorm_min(), Limits::infinity(), -Limits::infinity(),
-                           Limits::quiet_NaN(), Limits::quiet_NaN()});
-  return random.pick(values);
+  if (random.percent(25)) return near_power_of_two<Cell>(random);
+  if constexpr (std::integral<Cell>) {
+    return random.pick(
+        std::to_array<Cell>({0, 1, static_cast<Cell>(-1), static_cast<Cell>(-1), Limits::min(), Limits::min(),
+                             Limits::min() + 1, Limits::max(), Limits::max() - 1}));
+  } else {
+    // Zeros weigh the most, since it takes two to show which one `min`, `max` or a sum gives.
+    return random.pick(
+        std::to_array<Cell>({0, 0, 0, -Cell{0}, -Cell{0}, -Cell{0}, -Cell{0}, Limits::lowest(), Limits::max(),
+                             Limits::min(), Limits::denorm_min(), Limits::infinity(), -Limits::infinity(),
+                             Limits::quiet_NaN(), Limits::quiet_NaN(), Limits::quiet_NaN()}));
+  }
 }
 
-// A literal, or a value next to one.
+// A literal, or a value next to one. Next to a large multiple of it, a quotient that is slightly off shows.
 template <Type type>
 CellOf<type> near_literal(const Expr& literal, Random& random) {
+  using Cell = CellOf<type>;
   const Scalar value = convert(literal.as<Const>()->value, literal.type(), type);
   const int64_t nudge = random.pick(std::array{-1, 0, 0, 1});
   if constexpr (is_float(type)) {
-    const auto number = value.as<CellOf<type>>();
-    return nudge == 0 ? number : std::nextafter(number, static_cast<CellOf<type>>(nudge) * INFINITY);
+    const auto number = value.as<Cell>();
+    return nudge == 0 ? number : std::nextafter(number, static_cast<Cell>(nudge) * INFINITY);
   } else {
-    return static_cast<CellOf<type>>(value.bits + static_cast<uint64_t>(nudge));
+    auto number = value.as<int64_t>();
+    if (random.percent(35)) {
+      const auto large = static_cast<Cell>(random.next());
+      number = static_cast<int64_t>(static_cast<uint64_t>(large) -
+                                    static_cast<uint64_t>(floor_mod(int64_t{large}, number)));
+    }
+    return static_cast<Cell>(static_cast<uint64_t>(number) + static_cast<uint64_t>(nudge));
   }
 }
 

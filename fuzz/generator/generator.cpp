@@ -1,27 +1,23 @@
-// A random kernel's outline: its features, sizes, names and arrays.
+// A random kernel's outline: its sizes, parts, names and arrays.
 
 #include <nestsmith/fuzz/generate.h>
-#include <nestsmith/fuzz/generator/generator.h>
+#include <nestsmith/fuzz/generator/motifs/motifs.h>
+#include <nestsmith/ir/name_pool.h>
 #include <nestsmith/ir/traverse.h>
 
-#include <ranges>
+#include <numeric>
 
 namespace nestsmith::generator {
 namespace {
 
-constexpr std::array all_types = {Type::I8,  Type::U8,  Type::I16, Type::U16, Type::I32, Type::I32,
-                                  Type::I64, Type::I64, Type::F32, Type::F32, Type::F32, Type::F64};
-constexpr size_t enough_arguments = 6;
-constexpr int64_t max_argument_cells = 1200;
-
 // Stores are not drawn in print order, so they get their labels afterwards.
-Block with_labels(const Block& block, int& next) {
+Block with_labels(const Block& block, size_t& next) {
   Block result;
   result.reserve(block.size());
   for (const Stmt& stmt : block) {
-    if (const auto* store = stmt.as<Store>()) {
-      Store labelled = *store;
-      labelled.label = Name("s" + std::to_string(next++));
+    if (const auto* unlabelled = stmt.as<Store>()) {
+      Store labelled = *unlabelled;
+      labelled.label = positional_label(next++);
       result.push_back(statement(std::move(labelled)));
     } else {
       result.push_back(map_parts(stmt, {}, [&](const Block& inner) { return with_labels(inner, next); }));
@@ -30,79 +26,91 @@ Block with_labels(const Block& block, int& next) {
   return result;
 }
 
+std::vector<int64_t> argument_limits(size_t rank) {
+  switch (rank) {
+    case 0: return {};
+    case 1: return {600};
+    case 2: return {32, 160};
+    default: return {14, 20, 64};
+  }
+}
+
+bool has_array(const Local& local) { return local.array != nullptr; }
+
 }  // namespace
 
 Generator::Generator(uint64_t seed, Features allowed)
-    : random_(seed),
-      features_(random_.next()),
-      wildness_(random_.pick(std::array<uint64_t, 5>{5, 15, 25, 40, 60})),
-      main_type_(random_.pick(all_types)) {
-  // Most steps on storage and on reductions need these, so they are on more often than not.
-  for (const Feature common : {Feature::Temporaries, Feature::Reductions, Feature::Stencils}) {
-    if (random_.percent(40)) features_.set(static_cast<size_t>(common));
-  }
-  // These make subscripts and bounds hard to reason about, and so rule out the most steps.
-  for (const Feature rare : {Feature::Gathers, Feature::DataBounds, Feature::DivMod}) {
-    if (random_.percent(35)) features_.reset(static_cast<size_t>(rare));
-  }
-  for (const FeatureInfo& entry : all_features()) {
-    if (!allowed.has(entry.feature)) features_.reset(static_cast<size_t>(entry.feature));
-  }
-  data_.relaxed = random_.percent(is_float(main_type_) ? 40 : 5);
-  if (random_.percent(15)) data_.without = random_.next();
-}
+    : Swarm(Dice(seed)["swarm"], allowed),
+      dice_(Dice(seed)["kernel"]),
+      wildness_(dice_["wildness"].pick<uint64_t>({5, 15, 25, 40, 60})),
+      breadth_(dice_["breadth"].pick<uint64_t>({1, 2, 2, 3})),
+      main_type_(draw_cell_type(dice_["type"])) {}
 
-Kernel Generator::kernel() && {
+Kernel Generator::kernel() {
   data_.name = Name("generated");
-  draw_sizes();
-  const Block body = block(static_cast<int>(axes_.size()), random_.pick(std::array{1, 1, 2, 2, 3}));
-  int labels = 0;
+  data_.relaxed = dice_["relaxed"].percent(is_float(main_type_) ? 40 : 5) && may(Feature::Relaxed);
+  if (dice_["without"].percent(12) && may(Feature::Stages)) data_.without = dice_["stages"].bits();
+  draw_axes(dice_["axes"]);
+
+  // A small kernel costs less, and gives each step fewer reasons to refuse.
+  const int parts = dice_["parts"].pick({1, 1, 1, 1, 1, 1, 1, 1, 2, 2});
+  Block body;
+  for (int part = 0; part < parts; ++part) {
+    place = {.crowd = parts};
+    append(body, draw_part(*this, dice_["part"][part]));
+  }
+  size_t labels = 0;
   data_.body = with_labels(body, labels);
+
   for (const Role role : {Role::In, Role::Out, Role::InOut}) {
-    for (const Array* argument : arguments_) {
-      if (argument->role == role) data_.arguments.push_back(declaration(*argument));
+    for (const auto& [name, array] : slots_) {
+      if (array.role == role) data_.arguments.push_back(declaration(array));
+    }
+    for (const Array& array : produced_) {
+      if (array.role == role) data_.arguments.push_back(declaration(array));
     }
   }
+  for (auto& [name, defined] : functions_) data_.functions.push_back(std::move(defined));
   return Kernel(std::move(data_));
 }
 
-void Generator::draw_sizes() {
-  const int64_t depth = random_.pick(std::array{1, 1, 2, 2, 2, 2, 3, 3, 3, 4});
-  const uint64_t symbolic = random_.pick(std::array<uint64_t, 3>{0, 60, 100});
+void Generator::draw_axes(Dice at) {
+  const int64_t depth = at["depth"].pick({1, 1, 1, 1, 2, 2, 2, 2, 2, 2, 2, 2, 3, 3, 3, 3, 3, 4});
+  const auto symbolic = at["symbolic"].pick<uint64_t>({0, 60, 100});
   // The last axis often takes all the room that is left, so that it fills whole vectors and leaves a tail.
   int64_t room = 150;
+  int64_t previous = 0;
   for (int64_t axis = 0; axis < depth; ++axis) {
-    const bool is_long = axis + 1 == depth && random_.percent(60);
-    const int64_t most =
-        is_long ? std::min<int64_t>(room, 70) : std::min(room, 16 / std::max<int64_t>(depth, 2));
-    const int64_t extent = random_.between((most + 2) / 3, most);
-    room /= extent;
-    if (!axes_.empty() && at_default_sizes(axes_.back()) <= most && random_.percent(20)) {
-      room = std::max<int64_t>(1, room * extent / at_default_sizes(axes_.back()));
+    const Dice own = at[axis];
+    const bool is_long = axis + 1 == depth && own["long"].percent(60);
+    const int64_t most = std::min(room, is_long ? 70 : 16 / std::max<int64_t>(depth, 2));
+    if (axis > 0 && previous <= most && own["square"].percent(20)) {
       axes_.push_back(axes_.back());
-    } else if (data_.sizes.size() < max_sizes && random_.percent(symbolic)) {
-      axes_.push_back(draw_size(extent));
     } else {
-      axes_.push_back({extent});
+      previous = own["extent"].between((most + 2) / 3, most);
+      const bool is_size =
+          data_.sizes.size() < max_sizes && own["size"].percent(symbolic) && may(Feature::Sizes);
+      axes_.push_back(is_size ? draw_size(own, previous) : Bound{previous});
     }
+    room /= previous;
   }
 }
 
-Bound Generator::draw_size(int64_t value) {
+Bound Generator::draw_size(Dice at, int64_t value) {
   const size_t position = data_.sizes.size();
   const Name name(std::string_view("NMK").substr(position, 1));
   const Expr size = variable(name);
   Bound bound{1};
   bound.slopes[position] = 1;
-  switch (random_.below(12)) {
+  switch (at["assumption"].below(12)) {
     case 0:
     case 1:
-      bound.least = std::min(value, random_.between(2, 4));
+      bound.least = std::min(value, at["least"].between(2, 4));
       data_.assumptions.push_back(operation(Op::Ge, {size, integer(bound.least)}));
       break;
-    case 2: data_.assumptions.push_back(le(size, integer(value + random_.between(0, 40)))); break;
+    case 2: data_.assumptions.push_back(le(size, integer(value + at["slack"].pick({0, 1, 3, 20})))); break;
     case 3: {
-      const int64_t divisor = random_.pick(std::array{2, 3, 4, 8});
+      const int64_t divisor = at["divisor"].pick({2, 3, 4, 8});
       data_.assumptions.push_back(eq(size % divisor, integer(value % divisor)));
       break;
     }
@@ -116,6 +124,13 @@ Bound Generator::draw_size(int64_t value) {
   lowest_sizes_[position] = bound.least;
   data_.sizes.push_back({name, value});
   return bound;
+}
+
+std::vector<Bound> Generator::extents(size_t depth) const {
+  std::vector<Bound> chosen(axes_.end() - static_cast<ptrdiff_t>(std::min(depth, axes_.size())), axes_.end());
+  while (chosen.size() < depth)
+    chosen.insert(chosen.begin(), {dice_["extra axis"][chosen.size()].between(2, 4)});
+  return chosen;
 }
 
 int64_t Generator::at_default_sizes(const Bound& bound) const {
@@ -144,52 +159,79 @@ Name Generator::fresh(char letter) {
   return Name(text);
 }
 
-Type Generator::draw_type() {
-  return sometimes(Feature::MixedTypes, 40) ? random_.pick(all_types) : main_type_;
+Type Generator::draw_type(Dice at) {
+  const Type other = draw_cell_type(at["type"]);
+  return other != main_type_ && sometimes(at, Feature::MixedTypes, 50) ? other : main_type_;
 }
 
-size_t Generator::draw_rank() {
-  const size_t full = std::min<size_t>(place_.loops.size(), 3);
-  return random_.percent(70) ? full : random_.below(full + 1);
+size_t Generator::draw_rank(Dice at) const {
+  const size_t full = std::min(place.loops.size(), max_rank);
+  return at["full"].percent(70) ? full : at["rank"].below(full + 1);
 }
 
-Array& Generator::new_array(Role role, Type type, size_t rank) {
-  constexpr std::array<std::string_view, 4> letters = {"ABCD", "XYZ", "PQR", "TUVW"};
-  const std::string_view own = letters[static_cast<size_t>(role)];
-  const auto earlier = static_cast<size_t>(std::ranges::count(arrays_, role, &Array::role));
-  Array& array =
-      arrays_.emplace_back(Array{fresh(own[earlier % own.size()]), type, role, std::vector(rank, Bound{1}),
-                                 max_argument_cells, role != Role::Out});
-  if (role != Role::Tmp) arguments_.push_back(&array);
-  return array;
+// The name is a letter for the role and variant, and the rank.
+Array& Generator::slot(char letter, Role role, size_t rank, Type type) {
+  const auto [entry, is_new] = slots_.try_emplace({letter, static_cast<char>('0' + rank)});
+  if (is_new)
+    entry->second = {Name(entry->first), type, role, std::vector(rank, Bound{1}), argument_limits(rank)};
+  return entry->second;
 }
 
-Array& Generator::array_to_read() {
-  for (Array* array : std::views::reverse(place_.produced)) {
-    if (std::exchange(array->awaits_reader, false)) return *array;
+Array& Generator::argument(Role role, size_t rank, uint64_t variant) {
+  constexpr std::array<std::string_view, 3> letters = {"ABC", "XYZ", "PQR"};
+  const char letter = letters[static_cast<size_t>(role)][variant % 3];
+  return slot(letter, role, rank, draw_type(dice_["argument"][letter][rank]));
+}
+
+Array& Generator::index_argument(size_t rank) {
+  const Type type = dice_["index type"][rank].pick({Type::I32, Type::I32, Type::I64, Type::U8, Type::I16});
+  return slot('I', Role::In, rank, type != main_type_ && may(Feature::MixedTypes) ? type : main_type_);
+}
+
+Array& Generator::new_array(Dice at, Role role, const std::vector<Bound>& extents) {
+  std::vector<int64_t> limits;
+  for (const Bound& extent : extents) limits.push_back(2 * at_default_sizes(extent) + 8);
+  const int64_t room = std::max<int64_t>(1, 4 * max_trips / place.trips);
+  while (std::accumulate(limits.begin(), limits.end(), int64_t{1}, std::multiplies()) > room) {
+    for (int64_t& limit : limits) limit -= (limit + 6) / 8;
   }
-  if (!place_.produced.empty() && random_.percent(40)) return *random_.pick(place_.produced);
-  if (!arguments_.empty() && (arguments_.size() >= enough_arguments || random_.percent(65))) {
-    for (int attempt = 0; attempt < 3; ++attempt) {
-      Array& array = *random_.pick(arguments_);
-      if (array.readable) return array;
-    }
-  }
-  const Type type = draw_type();
-  return new_array(Role::In, type, draw_rank());
+  const Type type = draw_type(at);
+  return produced_.emplace_back(Array{fresh(role == Role::Tmp ? 'T' : 'W'), type, role,
+                                      std::vector(extents.size(), Bound{1}), std::move(limits)});
 }
 
-Array& Generator::array_to_write() {
-  if (!place_.produced.empty() && random_.percent(wildness_ / 3)) return *random_.pick(place_.produced);
-  if (!arguments_.empty() && random_.percent(50)) {
-    Array& array = *random_.pick(arguments_);
-    if (array.role != Role::In) return array;
+const Local* Generator::choose_local(Dice at, uint64_t percent, bool (*fits)(const Local&)) const {
+  const Local* chosen = nullptr;
+  uint64_t lowest = percent * 1000;
+  for (const Local& local : place.locals) {
+    const uint64_t ticket = at[local.key].below(100000);
+    if (ticket >= lowest || !fits(local)) continue;
+    lowest = ticket;
+    chosen = &local;
   }
-  const Role role = random_.percent(uses(Feature::InPlace) || uses(Feature::Reductions) ? 65 : 25)
-                        ? Role::InOut
-                        : Role::Out;
-  const Type type = draw_type();
-  return new_array(role, type, draw_rank());
+  return chosen;
+}
+
+bool Generator::may_read(Dice at, const Array& array) {
+  return &array != place.target || sometimes(at, Feature::InPlace, 100);
+}
+
+Array& Generator::array_to_read(Dice at) {
+  const Local* local = choose_local(at["local"], 30, has_array);
+  if (local != nullptr && may_read(at, *local->array)) return *local->array;
+  const size_t rank = draw_rank(at);
+  const uint64_t variant = at["variant"].below(breadth_);
+  if (!place.reads_inputs_only && at["written"].percent(30)) {
+    Array& written = argument(Role::InOut, rank, variant);
+    if (may_read(at, written)) return written;
+  }
+  return argument(Role::In, rank, variant);
+}
+
+Array& Generator::array_to_write(Dice at) {
+  if (const Local* local = choose_local(at["local"], wildness_ / 4, has_array)) return *local->array;
+  return argument(at["role"].percent(65) ? Role::InOut : Role::Out, draw_rank(at),
+                  at["variant"].below(breadth_));
 }
 
 Buffer Generator::declaration(const Array& array) const {
@@ -202,4 +244,10 @@ Buffer Generator::declaration(const Array& array) const {
 
 nestsmith::Kernel nestsmith::generate_kernel(uint64_t seed, Features features) {
   return generator::Generator(seed, features).kernel();
+}
+
+nestsmith::Features nestsmith::features_used(uint64_t seed, Features features) {
+  generator::Generator generator(seed, features);
+  generator.kernel();
+  return generator.used();
 }

@@ -43,6 +43,10 @@ Index operator*(const Index& a, int64_t factor) {
 }
 
 Index operator/(const Index& a, int64_t divisor) {
+  if (divisor < 0) {
+    const Index same = a * -1 / -divisor;
+    return {a.expr / divisor, same.lo, same.hi};
+  }
   Index result{a.expr / divisor, {floor_div(a.lo.least, divisor)}, {floor_div(a.hi.least, divisor)}};
   for (size_t size = 0; size < max_sizes; ++size) {
     result.lo.slopes[size] = floor_div(a.lo.slopes[size], divisor);
@@ -51,7 +55,21 @@ Index operator/(const Index& a, int64_t divisor) {
   return result;
 }
 
-Index operator%(const Index& a, int64_t divisor) { return {a.expr % divisor, {0}, {divisor - 1}}; }
+Index operator%(const Index& a, int64_t divisor) {
+  return {a.expr % divisor, {std::min<int64_t>(divisor + 1, 0)}, {std::max<int64_t>(divisor - 1, 0)}};
+}
+
+Index operator/(const Index& a, const Index& divisor) {
+  return {a.expr / divisor.expr, below(a.lo, {}), above(a.hi, {})};
+}
+
+Index operator%(const Index& a, const Index& divisor) {
+  return {a.expr % divisor.expr, {0}, divisor.hi + -1};
+}
+
+Index operator*(const Index& a, const Index& b) {
+  return {a.expr * b.expr, {0}, b.hi * std::max<int64_t>(a.hi.least, 0)};
+}
 
 Index at_most(const Index& a, const Index& limit) {
   return {minimum(a.expr, limit.expr), below(a.lo, limit.lo), limit.hi};

@@ -38,9 +38,14 @@ Index fixed_index(int64_t value);
 Index operator+(const Index& a, const Index& b);
 Index operator+(const Index& a, int64_t b);
 Index operator*(const Index& a, int64_t factor);
-// The divisor is positive.
+// The divisor is not 0.
 Index operator/(const Index& a, int64_t divisor);
 Index operator%(const Index& a, int64_t divisor);
+// The divisor is at least 1.
+Index operator/(const Index& a, const Index& divisor);
+Index operator%(const Index& a, const Index& divisor);
+// Neither is ever negative, and the bounds of `a` are constant.
+Index operator*(const Index& a, const Index& b);
 // min(a, limit) and max(a, limit), with the bound that `limit` gives.
 Index at_most(const Index& a, const Index& limit);
 Index at_least(const Index& a, const Index& limit);

@@ -5,135 +5,146 @@
 #include <algorithm>
 
 namespace nestsmith::generator {
+namespace {
 
-Index Generator::any_index() {
-  if (!place_.indices.empty() && random_.percent(40)) return random_.pick(place_.indices);
-  return place_.loops.empty() ? fixed_index(random_.between(0, 3)) : random_.pick(place_.loops);
+Exprs exprs_of(const Indices& indices) {
+  Exprs exprs(indices.size());
+  std::ranges::transform(indices, exprs.begin(), &Index::expr);
+  return exprs;
+}
+
+}  // namespace
+
+Expr Cell::read() const { return load(array->name, array->type, exprs_of(subscripts)); }
+
+Stmt store(const Cell& cell, const Expr& stored, std::optional<Op> update) {
+  return statement(Store{{}, cell.array->name, exprs_of(cell.subscripts), cast(cell.type(), stored), update});
+}
+
+Index Generator::any_loop(Dice at) const {
+  return place.loops.empty() ? fixed_index(at.between(0, 3)) : at.pick(place.loops);
+}
+
+Index Generator::any_index(Dice at) const {
+  const Local* named =
+      choose_local(at, 40, [](const Local& local) { return static_cast<bool>(local.index.expr); });
+  return named != nullptr ? named->index : any_loop(at);
 }
 
 // The result may be negative.
-Index Generator::varied(const Index& index) {
-  const int64_t small = random_.between(2, 4);
-  const int64_t offset = random_.between(-2, 2);
-  if (sometimes(Feature::Gathers, 30)) return index_from_data(random_.pick(axes_));
-  if (sometimes(Feature::DivMod, 40)) {
-    const int64_t other = random_.between(2, 7);
-    switch (random_.below(5)) {
+Index Generator::varied(Dice at, const Index& index) {
+  const int64_t small = at["small"].between(2, 4);
+  const int64_t offset = at["offset"].between(-2, 2);
+  const Index other = any_index(at["other"]);
+  if (sometimes(at, Feature::Gathers, 30)) return index_from_data(at["data"], at["extent"].pick(axes_));
+  if (sometimes(at, Feature::DivMod, 40)) {
+    const int64_t divisor = at["divisor"].between(2, 7);
+    switch (at["division"].below(5)) {
       case 0: return (index + offset) / small;
-      case 1: return (index + offset) % other;
-      case 2: return index % (other * 2) / small;
-      case 3: return (index * small + any_index()) / other % small;
+      case 1: return (index + offset) % divisor;
+      case 2: return index % (divisor * 2) / small;
+      case 3: return (index * small + other) / divisor % small;
       default: return index / small * small + (index * -1) % small;
     }
   }
-  if (sometimes(Feature::Strides, 60)) {
-    switch (random_.below(5)) {
+  if (sometimes(at, Feature::Strides, 60)) {
+    switch (at["stride"].below(5)) {
       case 0: return index * small + offset;
       case 1: return index * -1;
-      case 2: return index + any_index();
-      case 3: return index + any_index() * -1;
-      default: return any_index() * small + index;
+      case 2: return index + other;
+      case 3: return index + other * -1;
+      default: return other * small + index;
     }
   }
-  if (sometimes(Feature::Clamps, 60)) {
+  if (sometimes(at, Feature::Clamps, 60)) {
     const Index limit = exactly(offset > 0 ? above(index.hi, {}) : Bound{});
     return offset > 0 ? at_most(index + offset, limit) : at_least(index + (offset - 1), limit);
   }
-  return random_.percent(30) ? fixed_index(small - 2) : any_index() + offset;
+  if (at["fixed"].percent(30)) return fixed_index(small - 2);
+  return offset != 0 && sometimes(at, Feature::Stencils, 100) ? other + offset : other;
 }
 
 // A loaded value, brought into 0..extent. The extent is positive.
-Index Generator::index_from_data(const Bound& extent) {
+Index Generator::index_from_data(Dice at, const Bound& extent) {
   // Reading an array that the kernel also writes gives dependences that no analysis can know.
-  Array* source = arguments_.empty() ? nullptr : random_.pick(arguments_);
-  if (source == nullptr || !source->readable || is_float(source->type)) {
-    const Type type = random_.pick(std::array{Type::I32, Type::I32, Type::I64, Type::U8, Type::I16});
-    source = &new_array(Role::In, type, std::min<size_t>(place_.loops.size(), 1));
-  }
-  Indices subscripts = loops_for(source->dims.size());
-  const Expr data = read(fitted(*source, std::move(subscripts)));
-  const Bound last = extent + -1;
-  switch (random_.below(3)) {
-    case 0: return {as_index(data) % exactly(extent).expr, {0}, last};
-    case 1: return {minimum(maximum(as_index(data), integer(0)), exactly(last).expr), {0}, last};
-    default: {
-      const int64_t mask = random_.pick(std::array{1, 3, 7});
-      return {as_index(operation(Op::BitAnd, {data, integer(mask, data.type())})), {0}, {mask}};
-    }
-  }
+  Array& source = at["any array"].percent(30) ? array_to_read(at["array"])
+                                              : index_argument(std::min<size_t>(place.loops.size(), 1));
+  return index_from(at, fitted(source, loops_for(at["loops"], source.dims.size())).read(), extent);
 }
 
-// Shifted just enough never to be negative.
-Index Generator::lifted(const Index& index) const {
-  return never_negative(index.lo) ? index : index + exactly(above(index.lo * -1, {}));
+Index Generator::index_from(Dice at, const Expr& data, const Bound& extent) const {
+  const Expr whole = is_float(data.type()) ? cast(Type::I32, data * real(64, data.type())) : data;
+  const Bound last = extent + -1;
+  switch (at["confinement"].below(4)) {
+    case 0:
+    case 1: return {as_index(whole) % exactly(extent).expr, {0}, last};
+    case 2: return {minimum(maximum(as_index(whole), integer(0)), exactly(last).expr), {0}, last};
+    default: {
+      const int64_t mask = at["mask"].pick({1, 3, 7});
+      return {as_index(operation(Op::BitAnd, {whole, integer(mask, whole.type())})), {0}, {mask}};
+    }
+  }
 }
 
 // Loop variables to serve as subscripts: as a rule the innermost ones, in order.
-Indices Generator::loops_for(size_t rank) {
-  Indices chosen = place_.loops;
+Indices Generator::loops_for(Dice at, size_t rank) const {
+  Indices chosen = place.loops;
   while (chosen.size() > rank) {
-    const uint64_t dropped = random_.percent(50) ? 0 : random_.below(chosen.size());
+    const Dice own = at["drop"][chosen.size()];
+    const uint64_t dropped = own["outermost"].percent(50) ? 0 : own.below(chosen.size());
     chosen.erase(chosen.begin() + static_cast<ptrdiff_t>(dropped));
   }
-  while (chosen.size() < rank) chosen.push_back(any_index());
-  if (random_.percent(wildness_ / 2)) random_.shuffle(chosen);
+  while (chosen.size() < rank) chosen.push_back(any_loop(at["add"][chosen.size()]));
+  if (at["shuffled"].percent(wildness_ / 2)) at["order"].shuffle(chosen);
   return chosen;
 }
 
-// Grows the array to hold the subscripts or, where it may not grow, folds them into it.
+// Shifts the subscripts so that none is negative. Then grows the array to hold them or, where it may not grow
+// so far, folds them into it.
 Cell Generator::fitted(Array& array, Indices subscripts) {
-  for (size_t d = subscripts.size(); d-- > 0;) {
+  for (size_t d = 0; d < subscripts.size(); ++d) {
     Index& subscript = subscripts[d];
-    subscript = lifted(subscript);
-    const Bound before = std::exchange(array.dims[d], above(array.dims[d], subscript.hi + 1));
-    if (array.dims[d] == before) continue;
-    int64_t cells = 1;
-    for (const Bound& dim : array.dims) cells *= at_default_sizes(dim);
-    if (cells <= array.max_cells) continue;
-    array.dims[d] = before;
-    if (before == Bound{1}) {
-      subscript = fixed_index(0);
-    } else if (before.is_constant() && uses(Feature::DivMod)) {
-      subscript = subscript % before.least;
-    } else {
-      subscript = at_most(subscript, exactly(before + -1));
-    }
+    if (!never_negative(subscript.lo)) subscript = subscript + exactly(above(subscript.lo * -1, {}));
+    const bool fits = array.grows ? at_default_sizes(above(subscript.hi, {})) < array.limits[d]
+                                  : above(array.dims[d], subscript.hi + 1) == array.dims[d];
+    if (!fits) subscript = folded(array, d, subscript);
+    array.dims[d] = above(array.dims[d], subscript.hi + 1);
   }
   return {&array, std::move(subscripts)};
 }
 
-Cell Generator::cell_of(Array& array) {
-  Indices subscripts = loops_for(array.dims.size());
-  for (Index& subscript : subscripts) {
-    if (random_.percent(wildness_)) {
-      subscript = varied(subscript);
-    } else if (subscript.lo.least > 0 && subscript.lo.is_constant() && random_.percent(40)) {
+Index Generator::folded(const Array& array, size_t dim, const Index& subscript) {
+  const Bound extent = array.grows ? Bound{std::min<int64_t>(array.limits[dim], 7)} : array.dims[dim];
+  if (extent == Bound{1}) return fixed_index(0);
+  if (extent.is_constant() && may(Feature::DivMod)) return subscript % extent.least;
+  return may(Feature::Clamps) ? at_most(subscript, exactly(extent + -1)) : fixed_index(0);
+}
+
+Cell Generator::cell_of(Dice at, Array& array) {
+  Indices subscripts = loops_for(at["loops"], array.dims.size());
+  for (size_t d = 0; d < subscripts.size(); ++d) {
+    const Dice own = at["subscript"][d];
+    Index& subscript = subscripts[d];
+    const bool starts_late = subscript.lo.least > 0 && subscript.lo.is_constant();
+    if (own["varied"].percent(wildness_)) {
+      subscript = varied(own["variation"], subscript);
+    } else if (starts_late && own["tight"].percent(50) && may(Feature::Stencils)) {
       subscript = subscript + -subscript.lo.least;  // in range only thanks to a guard or a late start
-    } else if (sometimes(Feature::Stencils, 30)) {
-      subscript = subscript + random_.between(-1, 2);
+    } else if (sometimes(own, Feature::Stencils, 20)) {
+      subscript = subscript + own["offset"].between(1, 2);
     }
   }
   return fitted(array, std::move(subscripts));
 }
 
 // A cell at a short distance, in either direction along each dimension.
-Cell Generator::neighbour_of(const Cell& cell) {
+Cell Generator::neighbour_of(Dice at, const Cell& cell) {
   Indices subscripts = cell.subscripts;
-  for (Index& subscript : subscripts) {
-    if (random_.percent(60))
-      subscript = subscript + random_.pick(std::array{-1, -1, -1, 1, 1, -2, 2, -4, 5, 17});
+  for (size_t d = 0; d < subscripts.size(); ++d) {
+    if (!at[d]["moves"].percent(60) || !may(Feature::Stencils)) continue;
+    subscripts[d] = subscripts[d] + at[d].pick({-1, -1, -1, 1, 1, -2, 2, -4, 5});
   }
   return fitted(*cell.array, std::move(subscripts));
-}
-
-Exprs Generator::exprs_of(const Indices& indices) {
-  Exprs exprs(indices.size());
-  std::ranges::transform(indices, exprs.begin(), &Index::expr);
-  return exprs;
-}
-
-Expr Generator::read(const Cell& cell) {
-  return load(cell.array->name, cell.array->type, exprs_of(cell.subscripts));
 }
 
 }  // namespace nestsmith::generator
