@@ -114,10 +114,10 @@ class RunningProgram {
     sigset_t before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);  // a handler must not run in a child that shares our memory
-    // NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
+    // NOLINTBEGIN(bugprone-unsafe-functions,clang-analyzer-*)
     const pid_t child = vfork();
     if (child == 0) become_program(words.data());
-    // NOLINTEND(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
+    // NOLINTEND(bugprone-unsafe-functions,clang-analyzer-*)
     const int failure = child < 0 ? errno : start_failure_;
     pthread_sigmask(SIG_SETMASK, &before, nullptr);
     id_ = child;

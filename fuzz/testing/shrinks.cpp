@@ -40,7 +40,7 @@ std::optional<Kernel> KernelShrinks::next() {
 }
 
 HistoryShrinks::HistoryShrinks(History history, std::shared_ptr<const StepList> steps, Start start)
-    : history_(std::move(history)), steps_(std::move(steps)), folded_(0) {
+    : history_(std::move(history)), steps_(std::move(steps)) {
   const size_t count = history_.steps.size();
   for (size_t step = 0; step + 1 < count; ++step) cuts_.emplace_back(step, step + 1);
   for (size_t kept = count; kept-- > 0;) cuts_.emplace_back(kept, count);

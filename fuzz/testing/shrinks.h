@@ -33,7 +33,7 @@ class HistoryShrinks {
   History history_;
   std::shared_ptr<const StepList> steps_;
   std::vector<std::pair<size_t, size_t>> cuts_;  // ranges of steps to leave out; the next is last
-  size_t folded_;                                // how many steps to make part of the kernel next
+  size_t folded_ = 0;                            // how many steps to make part of the kernel next
   std::optional<KernelShrinks> kernels_;
 };
 

@@ -18,7 +18,7 @@ class TreeWriter {
   [[nodiscard]] nb::list block(const Block& statements) const {
     nb::list list;
     for (const Stmt& stmt : statements)
-      list.append(std::visit([&](const auto& kind) { return of(kind); }, stmt->kind));
+      list.append(std::visit([&](const auto& kind) { return this->of(kind); }, stmt->kind));
     return list;
   }
 
@@ -59,7 +59,9 @@ Name checked_name(std::string_view text) {
 }
 
 void bind_statement_makers(nb::module_& module) {
-  nb::class_<Stmt>(module, "Statement");
+  nb::class_<Stmt>(module, "Statement").def("__str__", [](const Stmt& stmt) {
+    return to_string(Block{stmt});
+  });
   module.def("loop_statement", [](std::string_view var, Expr lo, Expr hi, Block body, int vector,
                                   bool parallel, bool independent) {
     return statement(Loop{
