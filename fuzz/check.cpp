@@ -13,15 +13,16 @@ using fuzz::InputStyle;
 using fuzz::Proof;
 
 // The more a run costs, the fewer inputs are tried.
-struct Effort {
+struct CheckEffort {
   Engine engine;
   int64_t budget;  // of loop iterations and calls
   int64_t cells;
   int inputs;
 };
-constexpr std::array efforts = {
-    Effort{Engine::Interpreter, 1 << 15, 1 << 15, 400}, Effort{Engine::Interpreter, 1 << 19, 1 << 19, 40},
-    Effort{Engine::Interpreter, 1 << 23, 1 << 23, 8}, Effort{Engine::Native, int64_t{1} << 32, 1 << 26, 4}};
+constexpr std::array efforts = {CheckEffort{Engine::Interpreter, 1 << 15, 1 << 15, 400},
+                                CheckEffort{Engine::Interpreter, 1 << 19, 1 << 19, 40},
+                                CheckEffort{Engine::Interpreter, 1 << 23, 1 << 23, 8},
+                                CheckEffort{Engine::Native, int64_t{1} << 32, 1 << 26, 4}};
 
 // A proof is tested too, which holds it to the interpreter on numbers.
 constexpr int inputs_beside_a_proof = 4;
@@ -69,8 +70,8 @@ class Contest {
       : first_(std::move(first)), second_(std::move(second)), random_(random), result_{first_->sizes} {}
 
   // The least effort that the first kernel fits, if any.
-  [[nodiscard]] const Effort* effort() const {
-    for (const Effort& effort : efforts) {
+  [[nodiscard]] const CheckEffort* effort() const {
+    for (const CheckEffort& effort : efforts) {
       if (effort.engine == Engine::Native && supported_isas().empty()) break;
       if (!fuzz::has_at_most(effort.cells, first_)) continue;
       // Any other fault is met again later.
@@ -81,7 +82,7 @@ class Contest {
   }
 
   // Nothing if no input could be judged. Throws FaultyKernel.
-  std::optional<CheckAtSizes> run(const Effort& effort, const std::optional<Arguments>& given,
+  std::optional<CheckAtSizes> run(const CheckEffort& effort, const std::optional<Arguments>& given,
                                   Faults faults) && {
     const Proof proof = try_to_prove(effort);
     const int inputs = proof == Proof::Exact ? inputs_beside_a_proof : effort.inputs;
@@ -110,7 +111,7 @@ class Contest {
   }
 
   // The prime follows from the kernels, so neither can be written to fit it.
-  [[nodiscard]] Proof try_to_prove(const Effort& effort) const {
+  [[nodiscard]] Proof try_to_prove(const CheckEffort& effort) const {
     if (effort.engine == Engine::Native || !fuzz::has_at_most(effort.cells * proof_slack, second_))
       return Proof::Unavailable;
     const PrimeField field(random_.stream(hash_combine(first_.hash(), second_.hash())).next());
@@ -118,7 +119,7 @@ class Contest {
                        std::max(effort.budget * proof_slack, fuzz::interpreter_budget));
   }
 
-  void try_input(const Arguments& inputs, const Effort& effort) {
+  void try_input(const Arguments& inputs, const CheckEffort& effort) {
     const auto reference = fuzz::Reference::make(first_, inputs, effort.engine, effort.budget);
     if (!reference) return note_fault(0, reference.error());
     ran_[0] = true;
@@ -153,7 +154,7 @@ class Contest {
 std::optional<CheckAtSizes> check_at_drawn_sizes(const Kernel& first, const Kernel& second, Random random) {
   try {
     Contest contest(first, matched(first, second), random);
-    const Effort* effort = contest.effort();
+    const CheckEffort* effort = contest.effort();
     if (effort == nullptr || effort->budget > fuzz::interpreter_budget) return std::nullopt;
     return std::move(contest).run(*effort, std::nullopt, Contest::Faults::Differ);
   } catch (const Error&) {
@@ -184,7 +185,7 @@ CheckReport check(const Kernel& first, const Kernel& second, const CheckOptions&
   Random random(options.seed);
   CheckReport report;
   Contest contest(first, matched(first, second), random);
-  const Effort* effort = contest.effort();
+  const CheckEffort* effort = contest.effort();
   if (effort != nullptr) {
     if (auto result = std::move(contest).run(*effort, options.inputs, Contest::Faults::Throw)) {
       report.checks.push_back(std::move(*result));

@@ -179,7 +179,8 @@ TEST_F(Campaign, ChecksALargeKernelAtSmallSizesAndInFull) {
   Random random(1);
   std::set<Engine> engines;
   for (int draw = 0; draw < 100; ++draw) {
-    for (const Reference* reference : subject.references_for(subject.draw_setup(random.stream(draw)), true)) {
+    for (const SharedReference& reference :
+         subject.references_for(subject.draw_setup(random.stream(draw)), true)) {
       engines.insert(reference->engine());
       EXPECT_EQ(reference->kernel()->sizes[0].value == 1100, reference->engine() == Engine::Native);
     }
