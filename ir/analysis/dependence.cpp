@@ -95,6 +95,10 @@ std::optional<Conflict> conflict_between(const Access& first, const Access& seco
   return general.conflict_in_bounds();
 }
 
+bool form_a_pair(const Access& first, const Access& second) {
+  return first.buffer == second.buffer && (first.writes || second.writes);
+}
+
 bool may_conflict(const Access& first, const Access& second, const Reordering& reordering) {
   if (reordering.concerns && !reordering.concerns(first, second)) return false;
   const std::optional<Op> a = first.update();
@@ -234,8 +238,7 @@ std::optional<Conflict> find_conflict(const Accesses& accesses, const Scope& reg
   auto group = sorted.begin();
   for (auto first = group; first != sorted.end(); ++first) {
     if ((*first)->buffer != (*group)->buffer) group = first;
-    for (auto second = group; second != sorted.end() && (*second)->buffer == (*first)->buffer; ++second) {
-      if (!(*first)->writes && !(*second)->writes) break;
+    for (auto second = group; second != sorted.end() && form_a_pair(**first, **second); ++second) {
       if (!may_conflict(**first, **second, reordering)) continue;
       charge(cost_of_distances);
       if (!distances_may_reverse(**first, **second, region, reordering)) continue;

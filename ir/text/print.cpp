@@ -27,6 +27,12 @@ int precedence_of(const Expr& expr) {
   return call_precedence;
 }
 
+bool declares(const KernelData& kernel, Name name) {
+  bool found = kernel.size(name) != nullptr || kernel.argument(name) != nullptr || kernel.function(name) != nullptr;
+  for_each_stmt(kernel.body, [&](const Stmt& stmt) { found |= name_of(stmt) == name; });
+  return found;
+}
+
 class Printer {
  public:
   std::string text;
@@ -64,6 +70,7 @@ class Printer {
   }
 
   void kernel(const KernelData& kernel) {
+    kernel_ = &kernel;
     for (const Function& each : kernel.functions) function(each);
     if (!kernel.functions.empty()) text += '\n';
     write("kernel {}(", kernel.name);
@@ -210,7 +217,12 @@ class Printer {
   void print(const If& branch) {
     constexpr auto openings = std::to_array<std::string_view>({"if ", "if likely ", "if unlikely "});
     text += openings[static_cast<size_t>(branch.likelihood)];
+    const size_t start = text.size();
     typed(branch.condition);
+    // `likely (a + b) > c` and `likely -a > c` would use the name, if there is one.
+    if (branch.likelihood != Likelihood::Unknown && std::isalpha(text[start]) == 0 && hint_is_a_name()) {
+      text.insert(start, "bool(").push_back(')');
+    }
     braced(branch.then_body);
     if (branch.else_body.empty()) return;
     text += " else";
@@ -231,7 +243,9 @@ class Printer {
   }
 
   void print(const Let& let) {
-    write("let {} = ", let.name);
+    // `let max = 1` would be a `max=` store to anything that is called `let`.
+    const bool is_update = let.name.text() == "min" || let.name.text() == "max";
+    write("let {}{}{} = ", let.name, is_update ? ": " : "", is_update ? name_of(let.value.type()) : "");
     untyped(let.value);
   }
 
@@ -240,6 +254,14 @@ class Printer {
     subscripts(buffer.dims);
   }
 
+  bool hint_is_a_name() {
+    if (kernel_ == nullptr) return false;
+    if (!hint_is_a_name_) hint_is_a_name_ = declares(*kernel_, Name("likely")) || declares(*kernel_, Name("unlikely"));
+    return *hint_is_a_name_;
+  }
+
+  const KernelData* kernel_ = nullptr;
+  std::optional<bool> hint_is_a_name_;
   size_t depth_ = 0;
   size_t stores_ = 0;
   bool spell_type_ = false;
