@@ -4,7 +4,7 @@
 PACKAGES := g++ cmake ninja-build pkgconf ccache mold \
   libfmt-dev libexpected-dev nlohmann-json3-dev libisl-dev libsleef-dev libxbyak-dev libzydis-dev \
   libtbb-dev libcli11-dev libmimalloc-dev libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev \
-  libcpuinfo-dev libcsv-dev libmd-dev liburiparser-dev libdtl-dev libutfcpp-dev libexpat1-dev \
+  libcpuinfo-dev libcsv-dev libmd-dev liburiparser-dev libutfcpp-dev libexpat1-dev \
   python3-dev python3-venv
 
 LINT_PACKAGES := clang-format-19 clang-tidy-19

@@ -1,12 +1,9 @@
 find_package(utf8cpp REQUIRED)
-find_path(dtl_folder dtl/dtl.hpp REQUIRED)
 
 nestsmith_library(fuzz)
 target_link_libraries(nestsmith_fuzz
   PUBLIC nestsmith::backends nestsmith::kernels nestsmith::transforms
-  PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
-target_include_directories(nestsmith_fuzz SYSTEM PRIVATE ${dtl_folder})
-target_link_libraries(nestsmith_fuzz PRIVATE $<BUILD_INTERFACE:utf8cpp>)
+  PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> $<BUILD_INTERFACE:utf8cpp>)
 
 # The headers in testing/. Only what links this needs RapidCheck and GoogleTest.
 add_library(nestsmith_testing INTERFACE)

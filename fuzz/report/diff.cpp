@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <dtl/dtl.hpp>
+#include <cctype>
 #include <span>
 
 namespace nestsmith::fuzz::report {
@@ -10,7 +10,7 @@ namespace {
 
 using Pieces = std::vector<std::string_view>;
 
-// Comparing takes up to the product of the two lengths. Past this, all between the ends counts as replaced.
+// Comparing takes the product of the two lengths. Past this, all between the ends counts as replaced.
 constexpr size_t most_comparisons = 250000;
 constexpr size_t longest_compared_line = 1000;
 constexpr size_t farthest_counterpart = 12;
@@ -31,29 +31,46 @@ void slide_down(std::vector<Edit>& edits, Edit edit, const Pieces& side) {
   }
 }
 
+// By the longest common subsequence, with removals before additions.
+void append_fewest_edits(std::span<const std::string_view> a, std::span<const std::string_view> b,
+                         std::vector<Edit>& edits) {
+  std::vector<uint32_t> table((a.size() + 1) * (b.size() + 1));
+  const auto common_from = [&](size_t i, size_t j) -> uint32_t& { return table[i * (b.size() + 1) + j]; };
+  for (size_t i = a.size(); i-- > 0;) {
+    for (size_t j = b.size(); j-- > 0;) {
+      common_from(i, j) = a[i] == b[j] ? common_from(i + 1, j + 1) + 1
+                                       : std::max(common_from(i + 1, j), common_from(i, j + 1));
+    }
+  }
+  for (size_t i = 0, j = 0; i < a.size() || j < b.size();) {
+    Edit edit = i < a.size() ? Edit::Removed : Edit::Added;
+    if (i < a.size() && j < b.size()) {
+      edit = a[i] == b[j]                                     ? Edit::Kept
+             : common_from(i + 1, j) >= common_from(i, j + 1) ? Edit::Removed
+                                                              : Edit::Added;
+    }
+    edits.push_back(edit);
+    if (edit != Edit::Added) ++i;
+    if (edit != Edit::Removed) ++j;
+  }
+}
+
 std::vector<Edit> edits_between(const Pieces& before, const Pieces& after) {
   std::span a = before;
   std::span b = after;
   const size_t head = std::ranges::mismatch(a, b).in1 - a.begin();
   a = a.subspan(head);
   b = b.subspan(head);
-  const size_t tail = std::mismatch(a.rbegin(), a.rend(), b.rbegin(), b.rend()).first - a.rbegin();
+  const size_t tail = std::ranges::mismatch(a.rbegin(), a.rend(), b.rbegin(), b.rend()).in1 - a.rbegin();
   a = a.first(a.size() - tail);
   b = b.first(b.size() - tail);
 
   std::vector<Edit> edits(head, Edit::Kept);
-  if (a.empty() || b.empty() || a.size() * b.size() > most_comparisons) {
+  if (a.size() * b.size() > most_comparisons) {
     edits.insert(edits.end(), a.size(), Edit::Removed);
     edits.insert(edits.end(), b.size(), Edit::Added);
   } else {
-    dtl::Diff<std::string_view> diff(Pieces(a.begin(), a.end()), Pieces(b.begin(), b.end()),
-                                     /*deletesFirst=*/true);
-    diff.compose();
-    for (const auto& [piece, info] : diff.getSes().getSequence()) {
-      edits.push_back(info.type == dtl::SES_COMMON ? Edit::Kept
-                      : info.type == dtl::SES_ADD  ? Edit::Added
-                                                   : Edit::Removed);
-    }
+    append_fewest_edits(a, b, edits);
   }
   edits.insert(edits.end(), tail, Edit::Kept);
   slide_down(edits, Edit::Removed, before);
