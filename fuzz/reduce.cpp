@@ -25,6 +25,7 @@ class FindingReducer {
     std::optional<Finding> now =
         replay_within(given_, was_runaway ? scaled(first_runaway_limits, 8, full) : full);
     if (!now) return {given_, true, false};
+    now->results.clear();
     // Under a short limit, a slow step may have been blamed in the place of the one that hangs.
     chain_ = {was_runaway && is_runaway(now->kind) ? given_ : *now};
     const double replay_seconds = deadline_.spent();
@@ -78,6 +79,8 @@ class FindingReducer {
     plan.deadline = Deadline(deadline_.left() - last.hang_seconds, options_.should_stop);
     for (plan.limits = scaled(first_runaway_limits, 1, last);; plan.limits = scaled(plan.limits, 4, last)) {
       const bool finished = shrink(plan, false);
+      // Whoever called it off will not wait for the whole limit.
+      if (deadline_.is_called_off()) last = scaled(plan.limits, 8, last);
       const bool is_last_round = !finished || plan.limits.hang_seconds >= last.hang_seconds;
       if (!is_last_round && !confirm(plan.sought, scaled(plan.limits, 8, last))) continue;
       if (!confirm(plan.sought, last) && !is_last_round) continue;

@@ -31,7 +31,7 @@ Attempts::Attempts(const SoughtFailure& sought, const StepList& steps, double ha
 
 std::optional<Finding> Attempts::attempt(const Witness& witness) {
   const Finding& model = sought_->model();
-  passed_ = false;
+  passed_ = failed_ = false;
   if (model.culprit == Culprit::Step &&
       (witness.steps.empty() || !witness.steps.back().starts_with(model.guilty_step())))
     return std::nullopt;
@@ -39,6 +39,7 @@ std::optional<Finding> Attempts::attempt(const Witness& witness) {
   try {
     found = run(witness);
   } catch (const std::exception&) {
+    failed_ = true;
     const StepFailure failure = caught_failure();
     found = as_finding(witness, {failure.kind, suspect_.culprit, suspect_.steps, failure.what()});
   }
@@ -69,6 +70,7 @@ std::optional<Finding> Attempts::run(const Witness& witness) {
         Oracle(*history_, *reference_, isa).diagnose([&](const Failure& next) { suspect(witness, next); });
     if (!failure) continue;
     passed_ = false;
+    failed_ = true;
     if (Finding found = as_finding(witness, *failure); sought_->is_shown_by(found)) return found;
   }
   return std::nullopt;

@@ -46,8 +46,9 @@ class Attempts {
   // The witness as a finding, if its kernel runs without a fault and it shows the failure.
   std::optional<Finding> attempt(const Witness& witness);
 
-  // Did the latest attempt get as far as to pass?
+  // Did the latest attempt get as far as to pass? Did it fail in any way?
   [[nodiscard]] bool passed() const { return passed_; }
+  [[nodiscard]] bool failed() const { return failed_; }
 
  private:
   std::optional<Finding> run(const Witness& witness);
@@ -68,6 +69,7 @@ class Attempts {
   std::optional<Reference> reference_;
   bool too_large_ = false;
   bool passed_ = false;
+  bool failed_ = false;
   std::optional<History> history_;
   std::optional<std::vector<std::string>> applied_;  // the lines of the history, if it is whole
 };

@@ -2,11 +2,55 @@
 #include <nestsmith/fuzz/reducer/cause.h>
 
 namespace nestsmith::fuzz {
+namespace {
 
-std::string cause_of(const Finding& finding, const SearchPlan&) {
-  if (!is_miscompile(finding.kind)) return finding.signature();
-  return as_id(fmt::format(
-      "{}-miscompile", finding.culprit == Culprit::Step ? finding.guilty_step() : name_of(finding.culprit)));
+constexpr size_t words_in_an_id = 4;
+
+// The last words of a message say the most, and the hash stands for the rest.
+std::string message_id(const Finding& finding) {
+  std::vector<std::string> words = finding.gist();
+  const uint64_t hash = hash_text(fmt::to_string(fmt::join(words, " ")));
+  const bool is_cut = words.size() > words_in_an_id;
+  if (is_cut) words.erase(words.begin(), words.end() - words_in_an_id);
+  for (std::string& word : words) word.resize(std::min<size_t>(word.size(), 20));
+  if (is_cut) words.push_back(fmt::format("{:04x}", hash >> 48U));
+  words.insert(words.begin(),
+               finding.kind == FailureKind::InvalidKernel ? "invalid" : std::string(name_of(finding.kind)));
+  return fmt::to_string(fmt::join(words, "-"));
+}
+
+// The smallest kernel that shows the fault in any way is more alike from seed to seed.
+Finding smallest_of_any_kind(Finding finding, SearchPlan plan) {
+  if (!is_miscompile(finding.kind)) return finding;
+  plan.sought = SoughtFailure(finding, SoughtFailure::Match::AnyMiscompile);
+  search(Finding(finding), shrinking_passes(), plan, [&](const Finding& smaller) { finding = smaller; });
+  return finding;
+}
+
+std::string step_cause(Finding finding, const SearchPlan& plan) {
+  const bool is_builtin = StepList::builtin().find(finding.guilty_step()) != nullptr;
+  for (bool is_first = true;; is_first = false) {
+    // A fault in a user's own step is theirs, unless it trusted an analysis of ours.
+    if (std::string id = is_first ? shared_cause(finding, plan) : ""; !id.empty()) return id;
+    finding = smallest_of_any_kind(std::move(finding), plan);
+    std::optional<Finding> earlier =
+        is_builtin && !plan.deadline.passed() ? through_earlier_step(finding, plan) : std::nullopt;
+    if (!earlier) break;
+    finding = std::move(*earlier);
+  }
+  return fmt::format(
+      "{}-{}", finding.guilty_step(),
+      is_miscompile(finding.kind) ? effect_of(finding, plan, !is_builtin) : message_id(finding));
+}
+
+}  // namespace
+
+std::string cause_of(const Finding& finding, const SearchPlan& plan) {
+  if (finding.culprit == Culprit::Interpreter) return as_id("interpreter-" + message_id(finding));
+  if (finding.culprit == Culprit::Step) return as_id(step_cause(finding, plan));
+  if (std::string id = shared_cause(finding, plan); !id.empty()) return id;
+  const std::string id = native_cause(smallest_of_any_kind(finding, plan), plan);
+  return as_id("native-" + (id.empty() ? message_id(finding) : id));
 }
 
 }  // namespace nestsmith::fuzz

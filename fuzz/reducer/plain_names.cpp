@@ -9,10 +9,12 @@
 namespace nestsmith::fuzz {
 namespace {
 
+constexpr std::string_view plain_kernel_name = "reduced";
+
 // Labels and functions have names apart from the rest.
 class PlainNames {
  public:
-  explicit PlainNames(const Kernel& kernel) {
+  PlainNames(const Kernel& kernel, size_t first_letter) : first_letter_(first_letter) {
     for (const Size& size : kernel->sizes) add(values_, size.name, "NMKL");
     for (const Buffer& argument : kernel->arguments) add(values_, argument.name, "ABCDEFGH");
     for (const Function& function : kernel->functions) add(functions_, function.name, "fgh");
@@ -41,7 +43,7 @@ class PlainNames {
       function.body = rename(function.body, parameters);
     }
     kernel = map_roots(std::move(kernel), [&](const Expr& root) { return rename(root, values_); });
-    kernel.name = Name("reduced");
+    kernel.name = Name(plain_kernel_name);
     kernel.functions = std::move(functions);
     for (Size& size : kernel.sizes) size.name = value(size.name);
     for (Buffer& argument : kernel.arguments) argument.name = value(argument.name);
@@ -62,7 +64,7 @@ class PlainNames {
   }
 
   void add(Renaming& renaming, Name name, std::string_view letters) {
-    renaming.emplace(name, nth_name(letters, used_[letters]++));
+    renaming.emplace(name, nth_name(letters, first_letter_ + used_[letters]++));
   }
 
   [[nodiscard]] Expr rename(const Expr& expr, const Renaming& values) const {
@@ -85,32 +87,40 @@ class PlainNames {
     return statement(std::move(kind));
   }
 
+  size_t first_letter_;
   Renaming values_, labels_, functions_;
   std::map<std::string_view, size_t> used_;
 };
 
+std::optional<Witness> with_names(const PlainNames& names, const Witness& witness, const StepList& steps) {
+  Witness changed = witness;
+  changed.kernel = names.rename(*witness.kernel);
+  if (changed.kernel == witness.kernel) return std::nullopt;
+  verify(changed.kernel);
+  changed.kernel = settle_marks(changed.kernel);
+  for (Size& size : changed.run_sizes) size.name = names.value(size.name);
+  changed.inputs.clear();
+  for (const auto& [name, tensor] : witness.inputs) changed.inputs.emplace(names.value(name), tensor);
+  for (std::string& line : changed.steps) {
+    const std::unique_ptr<Step> step = step_from(line, steps);
+    for (const Field& field : step->fields()) {
+      for (Name& name : field.names()) name = names.in_step(name);
+    }
+    line = step->text();
+  }
+  return changed;
+}
+
 }  // namespace
 
+// Names decide the order of a sum's terms, on which a failure may depend. So there are other letters to try.
 Candidates plain_names(const Witness& witness, const StepList& steps) {
-  return {[&witness, &steps]() -> std::optional<Witness> {
-    const PlainNames names(witness.kernel);
-    Witness changed = witness;
-    changed.kernel = names.rename(*witness.kernel);
-    if (changed.kernel == witness.kernel) return std::nullopt;
-    verify(changed.kernel);
-    changed.kernel = settle_marks(changed.kernel);
-    for (Size& size : changed.run_sizes) size.name = names.value(size.name);
-    changed.inputs.clear();
-    for (const auto& [name, tensor] : witness.inputs) changed.inputs.emplace(names.value(name), tensor);
-    for (std::string& line : changed.steps) {
-      const std::unique_ptr<Step> step = step_from(line, steps);
-      for (const Field& field : step->fields()) {
-        for (Name& name : field.names()) name = names.in_step(name);
-      }
-      line = step->text();
-    }
-    return changed;
-  }};
+  Candidates candidates;
+  for (size_t letter = 0; letter < (witness.kernel->name.text() == plain_kernel_name ? 1 : 4); ++letter)
+    candidates.emplace_back([&witness, &steps, letter] {
+      return with_names(PlainNames(witness.kernel, letter), witness, steps);
+    });
+  return candidates;
 }
 
 }  // namespace nestsmith::fuzz

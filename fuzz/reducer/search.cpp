@@ -104,11 +104,7 @@ class Searcher {
       cursor().listed = true;
       std::optional<Witness> smaller;
       while (!smaller && cursor().candidate < candidates.size()) {
-        const std::optional<Witness> candidate = build(candidates[cursor().candidate]);
-        cursor().in_attempt = candidate && tried.insert(candidate->hash()).second;
-        const std::optional<Finding> found =
-            cursor().in_attempt ? attempts.attempt(*candidate) : std::nullopt;
-        cursor().in_attempt = false;
+        const std::optional<Finding> found = try_candidate(candidates[cursor().candidate], attempts, tried);
         if (found && (smaller = readable(*found))) send(smaller_tag + encode(*found));
         if (!smaller) ++cursor().candidate;
       }
@@ -121,14 +117,23 @@ class Searcher {
     }
   }
 
-  // A fold runs steps, which may throw anything.
-  [[nodiscard]] std::optional<Witness> build(const Candidates::value_type& make) const {
+  std::optional<Finding> try_candidate(const Candidates::value_type& make, Attempts& attempts,
+                                       std::unordered_set<uint64_t>& tried) const {
     set_deadline(plan_.limits.hang_seconds);
+    std::optional<Witness> candidate;
     try {
-      return make();
+      candidate = make();
     } catch (const std::exception&) {
-      return std::nullopt;
+      return std::nullopt;  // a fold runs steps, which may throw anything
     }
+    if (!candidate) return std::nullopt;
+    const uint64_t hash = candidate->hash();
+    if (plan_.harmless.contains(hash) || !tried.insert(hash).second) return std::nullopt;
+    cursor().in_attempt = true;
+    std::optional<Finding> found = attempts.attempt(*candidate);
+    cursor().in_attempt = false;
+    if (!attempts.failed()) plan_.harmless.add(hash);
+    return found;
   }
 
   std::span<const ReducerPass> passes_;
@@ -150,7 +155,8 @@ std::span<const ReducerPass> shrinking_passes() {
                                                   kernel_pass(EditFamily::Buffers),
                                                   kernel_pass(EditFamily::Declarations),
                                                   kernel_pass(EditFamily::Expressions),
-                                                  kernel_pass(EditFamily::Leftovers)};
+                                                  kernel_pass(EditFamily::Leftovers),
+                                                  retargeted_step};
   return passes;
 }
 

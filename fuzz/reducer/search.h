@@ -1,6 +1,7 @@
 #pragma once
 // The greedy search for a smaller witness of one failure.
 
+#include <nestsmith/fuzz/process.h>
 #include <nestsmith/fuzz/reducer/attempt.h>
 
 #include <chrono>
@@ -25,11 +26,23 @@ class Deadline {
   std::function<bool()> should_stop_;
 };
 
+// The hashes of witnesses that did not fail in any way, shared between processes. It may forget some.
+class HarmlessWitnesses {
+ public:
+  [[nodiscard]] bool contains(uint64_t hash) const { return slots_[hash % slot_count] == hash; }
+  void add(uint64_t hash) const { slots_[hash % slot_count] = hash; }
+
+ private:
+  static constexpr size_t slot_count = 8192;
+  SharedArray<uint64_t> slots_{slot_count};
+};
+
 struct SearchPlan {
   SoughtFailure sought;
   const StepList* steps;  // the finding's target is added
   Limits limits;          // for each candidate
   Deadline deadline;
+  HarmlessWitnesses harmless;
 };
 
 // Those that shrink the steps, the sizes and the kernel; and those that then make it easier to read.

@@ -52,6 +52,8 @@ void weigh_buffer(const Buffer& buffer, Complexity& total) {
   total.lines += 1;
   total.nodes += buffer.role == Role::Tmp ? 2 : buffer.role == Role::InOut ? 1 : 0;
   total.detail += oddity_of(buffer.type);
+  // An empty buffer would puzzle a reader.
+  total.detail += 4 * static_cast<double>(std::ranges::count(buffer.dims, 0, &Expr::as_int));
 }
 
 void weigh_statement(const Stmt& stmt, Complexity& total) {

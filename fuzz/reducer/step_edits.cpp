@@ -94,6 +94,37 @@ Candidates fewer_steps(const Witness& witness, const StepList& steps) {
   return candidates;
 }
 
+Candidates retargeted_step(const Witness& witness, const StepList& steps) {
+  constexpr uint64_t draws = 6;
+  if (witness.steps.size() != 1) return {};
+  const std::shared_ptr<Step> step = step_from(witness.steps[0], steps);
+  Names targets;
+  for (const Field& field : step->fields()) {
+    if (field.meaning != Meaning::NewName) std::ranges::copy(field.names(), std::back_inserter(targets));
+  }
+  Candidates candidates;
+  for (const EditFamily family : {EditFamily::Statements, EditFamily::Control}) {
+    const SmallerKernels smaller(witness.kernel, {&family, 1});
+    for (size_t i = 0; !targets.empty() && i < smaller.edits() * draws; ++i) {
+      candidates.emplace_back(
+          [&witness, kind = steps.find(step->info().name), targets, smaller, i]() -> std::optional<Witness> {
+            const std::optional<Kernel> kernel = smaller.after(i / draws);
+            if (!kernel) return std::nullopt;
+            const Outline outline(*kernel);
+            if (std::ranges::all_of(targets, [&](Name name) { return outline.declares(name); }))
+              return std::nullopt;
+            Random random(i % draws);
+            const std::unique_ptr<Step> drawn = kind->draw(outline, random);
+            if (!drawn) return std::nullopt;
+            Witness changed = witness.with_kernel(*kernel);
+            changed.steps = {drawn->text()};
+            return changed;
+          });
+    }
+  }
+  return candidates;
+}
+
 Candidates plainer_steps(const Witness& witness, const StepList& steps) {
   Candidates candidates;
   for (size_t line = 0; line < witness.steps.size(); ++line) {

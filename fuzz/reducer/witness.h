@@ -38,6 +38,8 @@ using ReducerPass = std::function<Candidates(const Witness&, const StepList&)>;
 // Drops steps, or applies the first ones for good. The last can go only if it is not the culprit.
 Candidates fewer_steps(const Witness& witness, const StepList& steps);
 Candidates plainer_steps(const Witness& witness, const StepList& steps);
+// Removes what the one step names, and draws the step anew.
+Candidates retargeted_step(const Witness& witness, const StepList& steps);
 Candidates lower_run_sizes(const Witness& witness, const StepList& steps);
 ReducerPass kernel_pass(EditFamily family);
 Candidates plain_names(const Witness& witness, const StepList& steps);

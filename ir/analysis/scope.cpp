@@ -1,3 +1,4 @@
+#include <nestsmith/ir/analysis/claims.h>
 #include <nestsmith/ir/analysis/encoder.h>
 #include <nestsmith/ir/traverse.h>
 #include <algorithm>
@@ -16,14 +17,18 @@ std::shared_ptr<Frame> frame_below(const std::shared_ptr<const Frame>& parent, F
   return frame;
 }
 
-// Can `state`, which adds a claim to an encoder, be shown never to hold here?
-template <class State>
-bool refutes(const Frame& frame, Overflow facts, const State& state) {
+// Can `state`, which adds a claim to an encoder, be shown never to hold here? If so, `opposite` gives the
+// condition that does.
+template <class Opposite, class State>
+bool refutes(const Scope& scope, Overflow facts, const Opposite& opposite, const State& state) {
+  const Frame& frame = scope.frame();
   Encoder encoder(frame, frame.top->sizes, facts);
   const Instance here{&frame, 0};
   encoder.assume_reached(here);
   encoder.require(state(encoder, here));
-  return encoder.solve(Effort::Quick).empty();
+  if (!encoder.solve(Effort::Quick).empty()) return false;
+  if (ClaimLog* log = ClaimLog::current()) log->proofs.push_back({scope, opposite()});
+  return true;
 }
 
 }  // namespace
@@ -110,7 +115,10 @@ Scope Scope::at_current_sizes() const {
   return scope;
 }
 
-Interval Scope::range(const Expr& expr) const { return frame_->range_of(expr); }
+Interval Scope::range(const Expr& expr) const {
+  if (ClaimLog* log = ClaimLog::current()) log->ranges.push_back({*this, expr});
+  return frame_->range_of(expr);
+}
 
 bool Scope::is_index_arithmetic(const Expr& expr) const { return frame_->is_index_arithmetic(expr); }
 
@@ -134,27 +142,34 @@ const Expr* Scope::let_value(Name name) const {
 bool Scope::proves(const Expr& condition, Overflow overflow) const {
   if (range(condition).lo == 1) return true;
   return sampled(condition, *frame_).where(false) == 0 &&
-         refutes(*frame_, Overflow::Absent, [&](Encoder& encoder, Instance here) {
-           return encoder.condition(condition, false, here, overflow);
-         });
+         refutes(
+             *this, Overflow::Absent, [&] { return condition; },
+             [&](Encoder& encoder, Instance here) {
+               return encoder.condition(condition, false, here, overflow);
+             });
 }
 
 bool Scope::proves_le(const Expr& a, const Expr& b, Overflow overflow) const {
   if (a == b || range(a).hi <= range(b).lo) return true;
   return !is_seen_to_exceed(a, b, *frame_) &&
-         refutes(*frame_, Overflow::Absent, [&](Encoder& encoder, Instance here) {
-           const Affine low = encoder.value(b, here, overflow);
-           return std::move(Formula().less(low, encoder.value(a, here, overflow)));
-         });
+         refutes(
+             *this, Overflow::Absent, [&] { return le(a, b); },
+             [&](Encoder& encoder, Instance here) {
+               const Affine low = encoder.value(b, here, overflow);
+               return std::move(Formula().less(low, encoder.value(a, here, overflow)));
+             });
 }
 
 std::optional<bool> Scope::decide(const Expr& condition, Overflow overflow) const {
   if (const Interval known = range(condition); known.is_point()) return known.lo != 0;
   const Samples seen = sampled(condition, *frame_);
   for (const bool value : {true, false}) {
-    if (seen.where(!value) == 0 && refutes(*frame_, Overflow::Absent, [&](Encoder& encoder, Instance here) {
-          return encoder.condition(condition, !value, here, overflow);
-        })) {
+    if (seen.where(!value) == 0 &&
+        refutes(
+            *this, Overflow::Absent, [&] { return value ? condition : negation(condition); },
+            [&](Encoder& encoder, Instance here) {
+              return encoder.condition(condition, !value, here, overflow);
+            })) {
       return value;
     }
   }
@@ -162,7 +177,8 @@ std::optional<bool> Scope::decide(const Expr& condition, Overflow overflow) cons
 }
 
 bool Scope::proves_unreachable() const {
-  return refutes(*frame_, Overflow::Absent, [](Encoder&, Instance) { return Formula(); });
+  return refutes(
+      *this, Overflow::Absent, [&] { return boolean(false); }, [](Encoder&, Instance) { return Formula(); });
 }
 
 bool Scope::proves_in_bounds(const Expr& index, const Expr& extent) const {
@@ -170,7 +186,8 @@ bool Scope::proves_in_bounds(const Expr& index, const Expr& extent) const {
   const bool may_be_low = values.lo < 0;
   const bool may_be_high = values.hi >= range(extent).lo;
   if (!may_be_low && !may_be_high) return true;
-  return refutes(*frame_, Overflow::Wraps, [&](Encoder& encoder, Instance here) {
+  const auto in_bounds = [&] { return both(le(integer(0), index), lt(index, extent)); };
+  return refutes(*this, Overflow::Wraps, in_bounds, [&](Encoder& encoder, Instance here) {
     const Affine value = encoder.value(index, here, Overflow::Wraps);
     Formula low;
     Formula high;

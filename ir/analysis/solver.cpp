@@ -1,3 +1,4 @@
+#include <nestsmith/ir/analysis/claims.h>
 #include <nestsmith/ir/analysis/solver.h>
 #include <nestsmith/ir/analysis/work_limit.h>
 
@@ -38,6 +39,10 @@ class ChoiceSearch {
     if (budget_ < 0) return {};
     Solution solution = solve_by_elimination(chosen_, variables_);
     spend(cost_of_a_branch + solution.work);
+    if (ClaimLog* log = solution.empty() ? ClaimLog::current() : nullptr) {
+      Formula& whole = log->empty_systems.emplace_back(ClaimLog::EmptySystem{{}, variables_}).formula;
+      for (const Formula* part : chosen_) whole.also({part->zero, part->nonnegative});
+    }
     if (solution.kind == Solution::Kind::Unknown && effort_ == Effort::Full) {
       spend(cost_of_isl);
       solution = solve_with_isl(chosen_, variables_);

@@ -1,3 +1,4 @@
+#include <nestsmith/ir/analysis/claims.h>
 #include <nestsmith/ir/traverse.h>
 #include <nestsmith/transforms/rewrite/simplify_expr.h>
 
@@ -247,6 +248,7 @@ class ExprSimplifier {
 
 Expr simplified(const Expr& expr, const Scope& scope, Overflow overflow) {
   Expr result = ExprSimplifier(scope, overflow).visit(expr);
+  if (ClaimLog* log = ClaimLog::current()) log->simplifications.push_back({scope, expr, result, overflow});
   if (overflow == Overflow::Wraps || result.same_node(expr) || scope.is_index_arithmetic(expr)) return result;
   // Arithmetic that wrapped on a let must not become arithmetic that overflows on a loop variable.
   return scope.may_overflow(result) ? expr : result;

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <nestsmith/ir/expr.h>
+
+namespace nestsmith::fuzz {
+
+// As a word, for a group's id.
+inline std::string_view word_for(Op op) {
+  constexpr auto words = std::to_array<std::string_view>(
+      {"add", "sub", "mul", "div", "mod", "bitand", "bitor", "bitxor", "shl", "shr", "ushr",  "eq",
+       "ne",  "lt",  "le",  "gt",  "ge",  "and",    "or",    "select", "neg", "not", "bitnot"});
+  static_assert(words.size() == static_cast<size_t>(Op::Cast));
+  return op < Op::Cast ? words[static_cast<size_t>(op)] : info(op).text;
+}
+
+// Of its outermost operation.
+inline std::string_view word_for(const Expr& expr) {
+  if (const auto* apply = expr.as<Apply>()) return word_for(apply->op);
+  constexpr auto kinds = std::to_array<std::string_view>({"literal", "variable", "load", "", "call", "sum"});
+  return kinds[expr->kind.index()];
+}
+
+}  // namespace nestsmith::fuzz
