@@ -56,7 +56,7 @@ Kernel Generator::kernel() {
   const int parts = dice_["parts"].pick({1, 1, 1, 1, 1, 1, 1, 1, 2, 2});
   Block body;
   for (int part = 0; part < parts; ++part) {
-    place = {.crowd = parts};
+    place = {.crowd = parts, .in_second_part = part > 0};
     append(body, draw_part(*this, dice_["part"][part]));
   }
   size_t labels = 0;
@@ -178,7 +178,8 @@ Array& Generator::slot(char letter, Role role, size_t rank, Type type) {
 }
 
 Array& Generator::argument(Role role, size_t rank, uint64_t variant) {
-  constexpr std::array<std::string_view, 3> letters = {"ABC", "XYZ", "PQR"};
+  // Each part has its own outputs, so that it does not hide what the other stored.
+  const std::array<std::string_view, 3> letters = {"ABC", place.in_second_part ? "EFG" : "XYZ", "PQR"};
   const char letter = letters[static_cast<size_t>(role)][variant % 3];
   return slot(letter, role, rank, draw_type(dice_["argument"][letter][rank]));
 }

@@ -57,6 +57,7 @@ struct Place {
   const Array* target = nullptr;   // of the store
   bool reads_inputs_only = false;  // so that a motif has only the dependences that it means to
   bool in_function = false;
+  bool in_second_part = false;
 };
 
 using Body = std::function<Block()>;

@@ -8,6 +8,7 @@
 namespace nestsmith::generator {
 
 Range Generator::draw_range(Dice at, const Bound& extent) {
+  const int64_t room = max_trips / place.trips;
   Range range = whole(extent);
   // Arrays may then be larger than the loop's range.
   if (at["uneven"].percent(wildness_ / 3)) range.hi = range.hi + at["excess"].pick({-1, -1, 1, 2});
@@ -18,13 +19,12 @@ Range Generator::draw_range(Dice at, const Bound& extent) {
   }
   if (!place.loops.empty() && sometimes(at, Feature::Triangles, 15 + wildness_)) {
     range = triangular(at["triangle"], range);
-  } else if (sometimes(at, Feature::DataBounds, wildness_ / 2)) {
+  } else if (at_default_sizes(extent) + 6 <= room && sometimes(at, Feature::DataBounds, wildness_ / 2)) {
     if (at["loaded start"].percent(40)) range.lo = index_from_data(at["lo"], {3});
     range.hi = index_from_data(at["hi"], extent + 2);
   } else if (sometimes(at, Feature::DivMod, wildness_ / 4)) {
     range.hi = (range.hi + 1) / 2;
   }
-  const int64_t room = max_trips / place.trips;
   if (at_default_sizes(range.hi.hi) - at_default_sizes(range.lo.lo) <= room) return range;
   return whole({std::clamp<int64_t>(room, 1, 3)});
 }

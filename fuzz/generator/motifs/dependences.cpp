@@ -12,7 +12,7 @@ Block link_end(Generator& g, Dice link, Array& array, bool second) {
   const bool reads = kind < 4 && (kind % 2 == 1) == second;
   return perhaps_guarded(g, own["guard"], 12, [&] {
     const Cell cell = linked_cell(g, link["cells"], array, second);
-    if (reads) return flow_into(g, own["flow"], result_cell(g, link["result"].below(3)), cell.read());
+    if (reads) return flow_into(g, own["flow"], result_cell(g, 0), cell.read());
     // The same Dice at both ends gives the same operator.
     return Block{write_to(g, kind == 4 && link["alike"].percent(30) ? link["write"] : own["write"], cell)};
   });
@@ -25,7 +25,7 @@ Array& linked_array(Generator& g, Dice at, size_t depth) {
 }
 
 Block bystander(Generator& g, Dice at) {
-  const Cell cell = result_cell(g, at["result"].below(3));
+  const Cell cell = result_cell(g, 1);
   return {store(cell, filler(g, at["value"], cell.type()))};
 }
 
