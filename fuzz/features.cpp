@@ -52,7 +52,9 @@ constexpr auto feature_table = std::to_array<FeatureInfo>({
     {Feature::Identities, "identities", "Expressions that an algebraic rule fits, or just fails to fit."},
     {Feature::Reloads, "reloads", "A load that comes again after a store that may change it."},
     {Feature::Invariants, "invariants", "Invariant loads, stores and tests in loops that may be empty."},
-    {Feature::Pressure, "pressure", "More live values than there are registers.", needing(Feature::Lets)},
+    {Feature::Feedback, "feedback", "Tests, bounds and subscripts that read what they control."},
+{Feature::Calls, "calls", "Calls that repeat, recurse, take literals or lie in an arm.", needing(Feature::Functions)},
+{Feature::Pressure, "pressure", "More live values than there are registers."},
     {Feature::LongLoops, "long-loops", "Long loops with no dependence, for every operator and type."},
     {Feature::Mutations, "mutations", "Cases that change a built-in or given kernel first."},
 });

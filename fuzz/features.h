@@ -50,6 +50,8 @@ enum class Feature : uint8_t {
   Identities,
   Reloads,
   Invariants,
+  Feedback,
+  Calls,
   Pressure,
   LongLoops,
   // Read by campaigns: some cases change a built-in or given kernel first.

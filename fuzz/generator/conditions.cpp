@@ -80,6 +80,7 @@ Expr Generator::narrowing_condition(Dice at) {
   Bound& end = cuts_start ? index.lo : index.hi;
   const int64_t inward = cuts_start ? 1 : -1;
   end = end + margin * inward;
+  place.hazard = index;
   const Expr last_outside = exactly(end + -inward).expr;
   if (margin == 1 && at["unequal"].percent(20)) return operation(Op::Ne, {index.expr, last_outside});
   if (at["strict"].percent(50)) return operation(cuts_start ? Op::Gt : Op::Lt, {index.expr, last_outside});

@@ -21,22 +21,25 @@ Place place_in(const Function& function) {
 
 }  // namespace
 
-// The result has the argument's type.
-Expr Generator::function_call(Dice at, const Expr& argument) {
-  const bool recursive =
-      place.trips * place.crowd <= most_recursive_trips && sometimes(at, Feature::Recursion, 70);
+// The result has the argument's type. A motif that insists gets recursion and literals in any kernel.
+Expr Generator::function_call(Dice at, const Expr& argument, bool insists) {
+  const auto wants = [&](Dice where, Feature feature, uint64_t percent) {
+    return (insists || favours(feature)) && where[feature].percent(percent) && may(feature);
+  };
+  const bool recursive = place.trips * place.crowd <= most_recursive_trips && wants(at, Feature::Recursion, 55);
   const Function& callee =
       function(recursive, at["variant"].below(recursive ? std::min<uint64_t>(breadth_, 2) : breadth_));
+  const Parameter* taker = &callee.parameters[dice_["taker"][callee.name.hash()].below(callee.parameters.size())];
   Exprs arguments;
   for (const Parameter& parameter : callee.parameters) {
     const Dice own = at[parameter.name.hash()];
     // A parameter that gets a literal gets the same one from most calls.
     const Dice usual = dice_["argument"][callee.name.hash()][parameter.name.hash()];
     Expr passed;
-    if (arguments.empty()) {
+    if (&parameter == taker) {
       passed = converted(own, parameter.type, argument);
-    } else if (sometimes(usual, Feature::Constants, 60)) {
-      passed = literal(own["differs"].percent(25) ? own : usual["value"], parameter.type);
+    } else if (wants(usual, Feature::Constants, 55)) {
+      passed = literal(own["differs"].percent(20) ? own : usual["value"], parameter.type);
     } else {
       passed = leaf(own, parameter.type);
     }
@@ -108,7 +111,7 @@ Expr Generator::recursive_body(Dice at, const Function& callee) {
     step = select(condition(at["test"], 0), step, recursive_step(at["other step"], callee));
   const Expr n = variable_of(callee.parameters.back());
   const Expr done = le(n, integer(0, n.type()));
-  const Expr result = variable_of(callee.parameters[0]);
+  const Expr result = at["plain result"].percent(60) ? variable_of(callee.parameters[0]) : value(at["result"], callee.parameters[0].type, 1);
   return at["base first"].percent(70) ? select(done, result, step) : select(negation(done), step, result);
 }
 
@@ -118,7 +121,7 @@ Expr Generator::recursive_step(Dice at, const Function& callee) {
   Exprs unchanged;
   for (const Parameter& parameter : callee.parameters) unchanged.push_back(variable_of(parameter));
   Exprs arguments = unchanged;
-  if (at["changes"].percent(80)) arguments[0] = value(at["next"], type, 1);
+  if (at["changes"].percent(65)) arguments[0] = value(at["next"], type, 1);
   // Each new argument must be worked out from the old parameters.
   if (arguments.size() == 3 && at["rotates"].percent(60)) {
     arguments[1] = unchanged[0];
@@ -131,7 +134,7 @@ Expr Generator::recursive_step(Dice at, const Function& callee) {
   const Expr second = at["double"].percent(25)              ? call(callee.name, type, std::move(unchanged))
                       : sometimes(at, Feature::Repeats, 20) ? first
                                                             : leaf(at["leaf"], type);
-  return operation(draw_update(at["op"], type),
+  return operation(at["subtracts"].percent(12) ? Op::Sub : draw_update(at["op"], type),
                    at["order"].percent(50) ? Exprs{first, second} : Exprs{second, first});
 }
 

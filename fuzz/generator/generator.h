@@ -52,6 +52,7 @@ struct Local {
 struct Place {
   Indices loops;  // outermost first
   std::vector<Local> locals;
+  Index hazard;  // if any: a loop variable that a test or an empty loop keeps from one end of its range
   int64_t trips = 1;               // at most, at the default sizes
   int64_t crowd = 1;               // about how many statements the part has, if all are as deep as this one
   const Array* target = nullptr;   // of the store
@@ -96,9 +97,10 @@ class Generator : public Swarm {
   [[nodiscard]] Index exactly(const Bound& bound) const;
   Name fresh(char letter);
   Type draw_type(Dice at);
-  // There are three variants of each role and rank.
+  // Each rank has three variants of each role, and six of outputs.
   Array& argument(Role role, size_t rank, uint64_t variant);
-  Array& index_argument(size_t rank);
+  // An `in` or `inout` of integers, if types may be mixed.
+  Array& index_argument(Role role, size_t rank);
   // An array for one producer to fill: a `tmp`, or else an `out`.
   Array& new_array(Dice at, Role role, const std::vector<Bound>& extents);
   Array& array_to_read(Dice at);
@@ -118,6 +120,8 @@ class Generator : public Swarm {
   [[nodiscard]] Indices loops_for(Dice at, size_t rank) const;
   Cell fitted(Array& array, Indices subscripts);
   Cell cell_of(Dice at, Array& array);
+  // A load that would be out of bounds just outside this place, or null.
+  Expr hazardous_load();
   Cell neighbour_of(Dice at, const Cell& cell);
 
   // values.cpp
@@ -139,12 +143,14 @@ class Generator : public Swarm {
   Expr narrowing_condition(Dice at);
 
   // functions.cpp
-  Expr function_call(Dice at, const Expr& argument);
+  Expr function_call(Dice at, const Expr& argument, bool insists = false);
 
   // loops.cpp
   Range draw_range(Dice at, const Bound& extent);
   [[nodiscard]] Range whole(const Bound& extent) const { return {fixed_index(0), exactly(extent)}; }
-  Stmt loop(const Range& range, const Body& body, Marks marks = {});
+  Stmt loop(const Range& range, const Body& body);
+  // With `vector` or `parallel`, if no iteration plainly depends on another.
+  Stmt marked(Dice at, const Stmt& stmt);
   // A perfect nest of drawn ranges.
   Block nest(Dice at, std::span<const Bound> extents, const Body& body);
   // Loops over every cell of the array, which grows no more.
@@ -169,11 +175,13 @@ class Generator : public Swarm {
 
   Index folded(const Array& array, size_t dim, const Index& subscript);
 
+  Expr decorated_value(Dice at, Type type, int depth);
   Expr plain_value(Dice at, Type type, int depth);
   Op draw_operator(Dice at, Type type);
   Expr second_operand(Dice at, Op op, Type type, int depth);
   Expr library_call(Dice at, Op op, const Expr& x);
   Expr data_condition(Dice at);
+  Index divided_or_clamped(Dice at);
 
   const Function& function(bool recursive, uint64_t variant);
   Function draw_helper(Dice at, Name name, uint64_t variant);

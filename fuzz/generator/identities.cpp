@@ -98,7 +98,7 @@ Expr Generator::near_identity(Dice at, const Expr& x) {
 }
 
 // Division, modulo, min and max of loop variables, with constants near those at which they would go away.
-Index Generator::index_identity(Dice at) {
+Index Generator::divided_or_clamped(Dice at) {
   const Index inner =
       at["innermost"].percent(60) && !place.loops.empty() ? place.loops.back() : any_loop(at["inner"]);
   const Index outer = any_loop(at["outer"]);
@@ -125,7 +125,14 @@ Index Generator::index_identity(Dice at) {
     return at["side"].percent(40) ? capped : floored;
   }
   if (!may(Feature::DivMod)) return inner;
-  switch (at["form"].below(14)) {
+  switch (at["form"].below(17)) {
+    case 14:
+    case 15:
+    case 16: {
+      // The dividend just reaches the divisor, or just fails to.
+      const Index dividend = at["bare"].percent(60) ? inner + at["shift"].pick({0, 1, 1, 2}) : x;
+      return cut(dividend, exactly(above(dividend.hi + at["margin"].pick({0, 0, 1, 1, -1}), {1})));
+    }
     case 0:
     case 1: return cut(x, d);
     case 2: return cut(x, -d);
@@ -145,6 +152,14 @@ Index Generator::index_identity(Dice at) {
       return cut((is_bounded ? outer * extent : extent * e) + inner, extent);
     }
   }
+}
+
+// A second operation asks for the range of the first, and goes wrong if that is one too narrow.
+Index Generator::index_identity(Dice at) {
+  const Index index = divided_or_clamped(at);
+  if (!at["bounded"].percent(40) || !may(Feature::Clamps)) return index;
+  const int64_t margin = at["inset"].pick({0, 1, 1, 2});
+  return at["from below"].percent(60) ? at_least(index, exactly(index.lo + margin)) : at_most(index, exactly(index.hi + -margin));
 }
 
 }  // namespace nestsmith::generator

@@ -68,7 +68,7 @@ Index Generator::varied(Dice at, const Index& index) {
 Index Generator::index_from_data(Dice at, const Bound& extent) {
   // Reading an array that the kernel also writes gives dependences that no analysis can know.
   Array& source = at["any array"].percent(30) ? array_to_read(at["array"])
-                                              : index_argument(std::min<size_t>(place.loops.size(), 1));
+                                              : index_argument(Role::In, std::min<size_t>(place.loops.size(), 1));
   return index_from(at, fitted(source, loops_for(at["loops"], source.dims.size())).read(), extent);
 }
 
@@ -135,6 +135,14 @@ Cell Generator::cell_of(Dice at, Array& array) {
     }
   }
   return fitted(array, std::move(subscripts));
+}
+
+// Its array holds the cells that such loads reach, and no more.
+Expr Generator::hazardous_load() {
+  Index subscript = place.hazard;
+  if (!subscript.expr) return {};
+  if (subscript.lo.is_constant() && subscript.lo.least > 0 && may(Feature::Stencils)) subscript = subscript + -subscript.lo.least;
+  return fitted(slot('H', Role::In, 1, main_type_), {subscript}).read();
 }
 
 // A cell at a short distance, in either direction along each dimension.

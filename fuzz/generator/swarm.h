@@ -20,6 +20,7 @@ class Swarm {
     return favoured_.has(feature) && at[feature].percent(percent) && may(feature);
   }
 
+  [[nodiscard]] bool favours(Feature feature) const { return favoured_.has(feature); }
   [[nodiscard]] Features used() const { return used_; }
 
  private:

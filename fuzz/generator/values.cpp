@@ -39,22 +39,21 @@ Expr lookalike(Dice at, const Expr& value) {
 
 }  // namespace
 
-// Each feature wraps the plain value, which so stays when the feature is off.
 Expr Generator::value(Dice at, Type type, int depth) {
   if (depth <= 0 || at["stops"].percent(10)) return leaf(at, type);
-  Expr result;
-  if (sometimes(at, Feature::Selects, 15)) {
-    const Dice own = at["select"];
-    const Expr other =
-        own["literal"].percent(40) ? literal(own["other"], type) : value(own["other"], type, depth - 1);
-    const Excursion narrowed(*this);
-    const bool narrows = !place.loops.empty() && own["narrows"].percent(40);
-    const Expr test = narrows ? narrowing_condition(own["test"]) : condition(own["test"], depth - 1);
-    result = plain_value(at, type, depth - 1);
-    result = own["negated"].percent(25) ? select(negation(test), other, result) : select(test, result, other);
-  } else {
-    result = plain_value(at, type, depth - 1);
-  }
+  if (!sometimes(at, Feature::Selects, 15)) return decorated_value(at, type, depth - 1);
+  const Dice own = at["select"];
+  const Expr other = own["literal"].percent(40) ? literal(own["other"], type) : value(own["other"], type, depth - 1);
+  const Excursion narrowed(*this);
+  const bool narrows = !place.loops.empty() && own["narrows"].percent(40);
+  const Expr test = narrows ? narrowing_condition(own["test"]) : condition(own["test"], depth - 1);
+  const Expr chosen = decorated_value(at, type, depth - 1);
+  return own["negated"].percent(25) ? select(negation(test), other, chosen) : select(test, chosen, other);
+}
+
+// Each feature wraps the plain value, which so stays when the feature is off.
+Expr Generator::decorated_value(Dice at, Type type, int depth) {
+  Expr result = plain_value(at, type, depth);
   if (sometimes(at, Feature::Identities, 12)) result = near_identity(at["identity"], result);
   if (sometimes(at, Feature::Repeats, 15)) {
     const Dice own = at["repeat"];
@@ -91,6 +90,7 @@ Op Generator::draw_operator(Dice at, Type type) {
 }
 
 Expr Generator::leaf(Dice at, Type type) {
+  if (place.hazard.expr && at["hazard"].percent(50)) return converted(at, type, hazardous_load());
   const auto has_value = [](const Local& local) { return static_cast<bool>(local.value); };
   if (const Local* local = choose_local(at["local"], place.in_function ? 100 : 25, has_value)) {
     const bool reads_target = place.target != nullptr && mentions(local->value, place.target->name);
@@ -141,7 +141,7 @@ Expr Generator::second_operand(Dice at, Op op, Type type, int depth) {
   const bool divides = op == Op::Div || op == Op::Mod;
   if (depth < 0 || at["literal"].percent(divides || is_shift(op) ? 55 : 28)) {
     if (!is_shift(op) || at["any count"].percent(15)) return literal(at["value"], type);
-    return integer(at["count"].between(1, at["short"].percent(65) ? 4 : 8 * bytes_of(type) + 2), type);
+    return integer(at["count"].between(1, at["short"].percent(50) ? 4 : 8 * bytes_of(type) + 2), type);
   }
   Expr y = value(at["value"], type, depth);
   if (is_float(type)) return divides && !sometimes(at, Feature::EdgeValues, 30) ? magnitude_plus(y, 0.5) : y;

@@ -141,6 +141,7 @@ TEST(SwitchedOffFeatures, KeepTheSizesTypesAndStoresOfAKernelThatUsedThem) {
   for (uint64_t seed = 0; seed < 300; ++seed) {
     const KernelSurvey with(generate_kernel(seed));
     for (const Feature feature : details) {
+ if (feature == Feature::Functions && features_used(seed).has(Feature::Calls)) continue;
       const KernelSurvey without(generate_kernel(seed, Features::all().without(feature)));
       changed += static_cast<int>(without.kernel != with.kernel);
       expect_same_frame(with.kernel, without.kernel);
@@ -154,8 +155,10 @@ TEST(SwitchedOffFeatures, KeepTheSizesTypesAndStoresOfAKernelThatUsedThem) {
 TEST(SwitchedOffFeatures, LeaveTheStatementsThatTheyDidNotTouch) {
   for (const Feature feature : {Feature::LibraryMath, Feature::Functions}) {
     int kept = 0;
-    for (uint64_t seed = 0; seed < 600; ++seed) {
-      if (!features_used(seed).has(feature)) continue;
+    for (uint64_t seed = 0; seed < 1500; ++seed) {
+      const Features used = features_used(seed);
+      // A motif goes with what it needs, and a producer follows its readers.
+      if (!used.has(feature) || used.has(Feature::Calls) || used.has(Feature::Temporaries)) continue;
       const KernelSurvey with(generate_kernel(seed));
       const KernelSurvey without(generate_kernel(seed, Features::all().without(feature)));
       for (const KernelSurvey::Statement& at : with.statements) {

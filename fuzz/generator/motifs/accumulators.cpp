@@ -12,7 +12,7 @@ Stmt accumulate_into(Generator& g, Dice at, const Cell& cell, Op update) {
   Expr term = converted(at, type, g.cell_of(at["cell"], g.argument(Role::In, rank, 0)).read());
   if (at["product"].percent(35)) term = term * g.leaf(at["factor"], type);
   if (at["longer"].percent(25)) term = g.combined(at, term, filler(g, at["filler"], type));
-  return store(cell, g.update_operand(at["operand"], update, term), update);
+  return store(cell, g.update_operand(at["operand"], update, scaled_for(cell, term)), update);
 }
 
 // Now and then it reads the array itself, or is spelled out with its operands in either order.
@@ -29,7 +29,9 @@ Stmt main_update(Generator& g, Dice at, const Cell& cell, Op update) {
 // The innermost body.
 Block updates_of(Generator& g, Dice at, const Cell& cell) {
   const Type type = cell.type();
-  const Op update = draw_update(at["update"], type);
+  // Truncation does not commute with min and max, as it does with the others.
+  const bool truncates = is_narrow(cell.array->type) && at["extreme"].percent(25);
+  const Op update = truncates ? at["update"].pick({Op::Min, Op::Max}) : draw_update(at["update"], type);
   Block out =
       perhaps_guarded(g, at["guard"], 15, [&] { return Block{main_update(g, at["first"], cell, update)}; });
   Block twist;

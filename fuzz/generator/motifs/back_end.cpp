@@ -1,18 +1,12 @@
 // Loops for the back end: each operator on each type in scalar, vector and masked form, and more live values
-// than registers. No iteration depends on another, so these loops may be marked without a proof.
+// than registers. As a rule no iteration depends on another.
 
 #include <nestsmith/fuzz/generator/motifs/motifs.h>
 
 namespace nestsmith::generator {
 namespace {
 
-Marks draw_marks(Generator& g, Dice at) {
-  if (!at["marked"].percent(60) || !g.may(Feature::Marks)) return {};
-  const bool parallel = at["parallel"].percent(10);
-  return {
-      .vector = parallel && at["only"].percent(50) ? 0 : at["lanes"].pick({2, 4, 8, 8, 16, 16, 16, 32, 64}),
-      .parallel = parallel};
-}
+Stmt often_marked(Generator& g, Dice at, const Stmt& loop) { return at["marked"].percent(65) ? g.marked(at["marks"], loop) : loop; }
 
 // It fills several vectors at the default sizes, and as a rule leaves a tail.
 Range long_range(Generator& g, Dice at) {
@@ -31,23 +25,29 @@ Cell lane_cell(Generator& g, Dice at, Array& array) {
   return g.fitted(array, {subscript});
 }
 
-Expr lane_value(Generator& g, Dice at, Type type) {
+// Operating before the conversion to the output's type reaches types that no output has.
+Expr lane_operand(Generator& g, Dice at, Type type) {
+  // Its range is known, which lets a back end choose cheaper instructions.
+  if (at["counter"].percent(18)) return cast(at["type"].pick({Type::I64, Type::I64, Type::I32}), g.innermost().expr - at["offset"].pick({0, 0, 9}));
   Array& source = g.argument(Role::In, 1, at["source"].below(3));
   const bool gathers = at["gathers"].percent(10) && g.may(Feature::Gathers);
-  const Cell cell = gathers ? g.fitted(source, {g.index_from_data(at["data"], g.axes().back())})
-                            : lane_cell(g, at["cell"], source);
-  Expr x = at["counter"].percent(8) ? cast(Type::I32, g.innermost().expr - 9) : cell.read();
-  // Operating before the conversion reaches types that no output has.
-  if (at["converts first"].percent(60)) x = converted(at, type, x);
-  if (at["other type"].percent(15))
-    x = converted(at, at["type"].pick({Type::I32, Type::I64, Type::F32, Type::F64}), x);
+  const Cell cell = gathers ? g.fitted(source, {g.index_from_data(at["data"], g.axes().back())}) : lane_cell(g, at["cell"], source);
+  if (at["other type"].percent(15)) return converted(at, at["type"].pick({Type::I32, Type::I64, Type::F32, Type::F64}), cell.read());
+  return at["converts first"].percent(60) ? converted(at, type, cell.read()) : cell.read();
+}
+
+Expr lane_value(Generator& g, Dice at, Type type) {
+  Expr x = lane_operand(g, at["operand"], type);
   for (int round = at["operations"].pick({0, 1, 1, 1, 1, 2, 2}); round > 0; --round) {
     const Dice own = at["operation"][round];
     const bool calls_library =
         is_float(x.type()) && own["library"].percent(15) && g.may(Feature::LibraryMath);
     const Op op = calls_library ? own["op"].pick({Op::Exp, Op::Log, Op::Pow, Op::Sin, Op::Cos, Op::Tanh})
                                 : draw_any_operator(own["op"], x.type());
-    x = g.applied(own, op, x, 0);
+    const bool on_counter = x->pure() && x.type() == Type::I64;
+    if (on_counter && (op == Op::Div || op == Op::Mod) && !g.may(Feature::DivMod)) continue;
+    if (on_counter && (op == Op::Min || op == Op::Max) && !g.may(Feature::Clamps)) continue;
+    x = g.applied(own, op, x, x->pure() && own["literal"].percent(60) ? -1 : 0);
   }
   if (g.sometimes(at, Feature::Functions, 20)) x = g.function_call(at["call"], x);
   if (at["selects"].percent(15) && g.may(Feature::Selects))
@@ -123,26 +123,53 @@ Block many_accumulators(Generator& g, Dice at) {
   return out;
 }
 
+// Short loops of fixed extent over parts of one array, which may overlap, and which may stay in registers
+// across the loop around them.
+Block register_tile(Generator& g, Dice at) {
+  const bool is_local = at["local"].percent(30) && g.may(Feature::Temporaries);
+  Array& array = is_local ? g.new_array(at["array"], Role::Tmp, {Bound{24}}) : g.argument(Role::InOut, 1, 0);
+  const int64_t usual = at["extent"].pick({4, 8, 8, 16, 16, 12, 20});
+  const auto part = [&](Dice own) {
+    const int64_t offset = g.may(Feature::Stencils) ? own["offset"].pick<int64_t>({0, 0, 1, usual / 2, usual - 1, usual}) : 0;
+    if (own["one cell"].percent(15)) return write_to(g, own["write"], g.fitted(array, {fixed_index(offset)}));
+    const Stmt plain = g.loop(g.whole({own["usual"].percent(75) ? usual : own["extent"].between(2, 16)}), [&] {
+      const Cell cell = g.fitted(array, {g.innermost() + offset});
+      if (own["reads"].percent(25)) return Block{store(result_cell(g, own["result"].below(6)), cell.read())};
+      const Expr term = g.leaf(own["term"], cell.type());
+      if (!g.may(Feature::Reductions)) return Block{store(cell, term)};
+      return Block{store(cell, term, own["update"].pick({Op::Add, Op::Add, Op::Sub, Op::Mul}))};
+    });
+    return at["marked"].percent(85) ? g.marked(at["marks"], plain) : plain;
+  };
+  Block out{g.loop(g.whole({at["rounds"].between(2, 9)}), [&] {
+    Block parts;
+    for (int64_t position = at["parts"].between(2, 3); position > 0; --position) parts.push_back(part(at["part"][position]));
+    return parts;
+  })};
+  if (!is_local) return out;
+  append(out, g.producer(at["copy"], array, [&](const Cell& cell) { return Block{store(result_cell(g, 0), cell.read())}; }));
+  const Block start = g.producer(at["start"], array, [&](const Cell& cell) { return Block{store(cell, g.leaf(at["first"], cell.type()))}; });
+  return concatenated(concatenated({statement(g.declaration(array))}, start), out);
+}
+
 }  // namespace
 
 Block long_loop(Generator& g, Dice at) {
-  const Marks marks = draw_marks(g, at["marks"]);
-  const Body body = [&] {
+  if (at["tile"].percent(18)) return register_tile(g, at);
+  const Stmt plain = g.loop(long_range(g, at["range"]), [&] {
     Block out;
-    const uint64_t statements = at["statements"].between(1, 3);
-    for (uint64_t position = 0; position < statements; ++position)
-      append(out, lane_statement(g, at["statement"][position], position));
+    const uint64_t statements = at["statements"].between(2, 4);
+    for (uint64_t position = 0; position < statements; ++position) append(out, lane_statement(g, at["statement"][position], position));
     return out;
-  };
-  return {g.loop(long_range(g, at["range"]), body, marks)};
+  });
+  return {often_marked(g, at, plain)};
 }
 
 Block pressure_loop(Generator& g, Dice at) {
   const Range range = long_range(g, at["range"]);
-  if (at["accumulators"].percent(20) && g.may(Feature::Reductions))
-    return {g.loop(range, [&] { return many_accumulators(g, at); })};
-  const Marks marks = draw_marks(g, at["marks"]);
-  return {g.loop(range, [&] { return crowded_body(g, at); }, marks)};
+  if (at["accumulators"].percent(20) && g.may(Feature::Reductions)) return {g.loop(range, [&] { return many_accumulators(g, at); })};
+  if (!g.may(Feature::Lets)) return long_loop(g, at);
+  return {often_marked(g, at, g.loop(range, [&] { return crowded_body(g, at); }))};
 }
 
 }  // namespace nestsmith::generator

@@ -19,12 +19,12 @@ struct Motif {
 };
 
 constexpr std::array motifs = {
-    Motif{Feature::FreeNests, 20, free_nest},         Motif{Feature::Dependences, 15, dependence_nest},
+    Motif{Feature::FreeNests, 16, free_nest},         Motif{Feature::Dependences, 15, dependence_nest},
     Motif{Feature::AdjacentLoops, 9, adjacent_loops}, Motif{Feature::Pipelines, 9, pipeline},
     Motif{Feature::Scratch, 6, scratch_nest},         Motif{Feature::Accumulators, 9, accumulator_nest},
-    Motif{Feature::Identities, 8, identity_nest},     Motif{Feature::Reloads, 6, reload_nest},
+    Motif{Feature::Identities, 10, identity_nest},     Motif{Feature::Reloads, 6, reload_nest},
     Motif{Feature::Invariants, 6, invariant_nest},    Motif{Feature::Pressure, 2, pressure_loop},
-    Motif{Feature::LongLoops, 10, long_loop}};
+    Motif{Feature::LongLoops, 11, long_loop}, Motif{Feature::Feedback, 7, feedback_nest}, Motif{Feature::Calls, 6, call_loop}};
 
 // When the motif runs a race that it wins in proportion to its weight: at its first hit among many throws.
 uint64_t finishing_time(const Motif& motif, Dice at) {
@@ -157,12 +157,16 @@ Block flow_into(Generator& g, Dice at, const Cell& cell, const Expr& source) {
   return {store(cell, stirred(source, fresh()))};
 }
 
+Expr scaled_for(const Cell& cell, const Expr& value) {
+  return is_narrow(cell.array->type) ? value * (bytes_of(cell.array->type) == 1 ? 7 : 1001) : value;
+}
+
 Stmt write_to(Generator& g, Dice at, const Cell& cell) {
   const Expr stored =
       at["literal"].percent(10) ? g.literal(at["value"], cell.type()) : filler(g, at["value"], cell.type());
   if (!at["updates"].percent(30) || !g.may(Feature::Reductions)) return store(cell, stored);
   const Op update = draw_update(at["update"], cell.type());
-  return store(cell, g.update_operand(at["operand"], update, stored), update);
+  return store(cell, g.update_operand(at["operand"], update, scaled_for(cell, stored)), update);
 }
 
 Block perhaps_guarded(Generator& g, Dice at, uint64_t percent, const Body& body) {

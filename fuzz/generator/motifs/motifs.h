@@ -19,6 +19,8 @@ Block accumulator_nest(Generator& g, Dice at);
 Block identity_nest(Generator& g, Dice at);
 Block reload_nest(Generator& g, Dice at);
 Block invariant_nest(Generator& g, Dice at);
+Block feedback_nest(Generator& g, Dice at);
+Block call_loop(Generator& g, Dice at);
 Block pressure_loop(Generator& g, Dice at);
 Block long_loop(Generator& g, Dice at);
 
@@ -35,6 +37,8 @@ Cell linked_cell(Generator& g, Dice at, Array& array, bool second);
 // Statements through which `source` decides what `cell` gets: as an operand, or by way of a `let`, a test, a
 // subscript, a bound or a call.
 Block flow_into(Generator& g, Dice at, const Cell& cell, const Expr& source);
+// Large enough to overflow a narrow cell.
+Expr scaled_for(const Cell& cell, const Expr& value);
 // A plain or compound store of a filler.
 Stmt write_to(Generator& g, Dice at, const Cell& cell);
 // The body, under a guard at that percentage of places.

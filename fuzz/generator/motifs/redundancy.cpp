@@ -7,10 +7,10 @@ namespace nestsmith::generator {
 namespace {
 
 // The expression's value is stored as it is, or nearly, so that a zero's sign or a NaN shows.
-Block identity_statement(Generator& g, Dice at, uint64_t variant) {
+Block identity_statement(Generator& g, Dice at, uint64_t variant, bool of_values) {
   const Cell cell = result_cell(g, variant);
   const Type type = cell.type();
-  if (at["of values"].percent(45)) {
+  if (of_values) {
     const Expr once = g.near_identity(at["identity"], g.leaf(at["leaf"], type));
     return {store(cell, at["twice"].percent(25) ? g.near_identity(at["second identity"], once) : once)};
   }
@@ -38,27 +38,32 @@ class ReloadDraft {
         cell_(linked_cell(g, at["link"], array, false)),
         other_(at["same cell"].percent(45) ? cell_ : linked_cell(g, at["link"], array, true)),
         repeated_(cell_.read()) {
-    if (at["in value"].percent(65))
+    if (at["in value"].percent(55))
       repeated_ = g.applied(at["operation"], draw_any_operator(at["op"], cell_.type()), repeated_, 0);
   }
 
   Block draw() {
     Block out;
     Expr held;
-    if (at_["held"].percent(25) && g_.may(Feature::Lets)) held = g_.bind(out, repeated_);
+    if (at_["held"].percent(40) && g_.may(Feature::Lets)) held = g_.bind(out, repeated_);
     // A store before the first use may seem dead, or may be forwarded to it.
     if (at_["stores first"].percent(35))
       append(out, enclosed(at_["first store"], [&] { return change(at_["first change"], cell_); }));
-    if (at_["uses first"].percent(80))
+    if (at_["uses first"].percent(held ? 25 : 80))
       append(out, enclosed(at_["first use"], [&] { return use(0, repeated_); }));
     append(out, enclosed(at_["store"], [&] { return change(at_["change"], other_); }));
-    append(out, enclosed(at_["use"], [&] { return use(1, held ? stirred(held, repeated_) : repeated_); }));
+    append(out, enclosed(at_["use"], [&] { return use(1, held ? with_stale(held) : repeated_); }));
     if (at_["stores last"].percent(25))
       append(out, enclosed(at_["last store"], [&] { return change(at_["last change"], cell_); }));
     return out;
   }
 
  private:
+  Expr with_stale(const Expr& held) {
+    const Expr other = at_["again"].percent(35) ? repeated_ : g_.leaf(at_["beside"], held.type());
+    return g_.combined(at_["stale"], other, held);
+  }
+
   Block use(uint64_t variant, const Expr& used) { return {store(result_cell(g_, variant), used)}; }
 
   Block change(Dice at, const Cell& cell) {
@@ -93,7 +98,7 @@ Range too_short(Generator& g, Dice at, const Bound& extent) {
 Range sometimes_empty(Generator& g, Dice at, const Bound& extent, Array& written) {
   const int64_t start = at["late"].percent(40) && g.may(Feature::Starts) ? at["start"].between(1, 3) : 0;
   const uint64_t form = at["form"].below(10);
-  if (form < 4 && !g.place.loops.empty() && g.may(Feature::Triangles)) {
+  if ((form < 4 || form == 7) && !g.place.loops.empty() && g.may(Feature::Triangles)) {
     const Index outer = g.any_loop(at["outer"]);
     return form == 0 ? Range{outer + 1, g.exactly(outer.hi)} : Range{fixed_index(start), outer};
   }
@@ -113,13 +118,18 @@ auto invariantly(Generator& g, const Draw& draw) {
   return draw();
 }
 
+Expr fixed_load(Generator& g, Dice at, Array& written) {
+  if (g.place.hazard.expr && at["hazard"].percent(65)) return g.hazardous_load();
+  const size_t rank = std::min<size_t>(g.place.loops.size(), 1);
+  return g.cell_of(at["cell"], at["written"].percent(55) ? written : g.argument(Role::In, rank, 2)).read();
+}
+
 Block invariant_statement(Generator& g, Dice at, Array& array, uint64_t variant) {
   const auto fixed_cell = [&] { return invariantly(g, [&] { return g.cell_of(at["cell"], array); }); };
   const auto fixed_value = [&](Type type) {
     return invariantly(g, [&] {
-      const size_t rank = std::min<size_t>(g.place.loops.size(), 1);
-      Array& source = at["written"].percent(55) ? array : g.argument(Role::In, rank, 2);
-      const Expr loaded_once = converted(at, type, g.cell_of(at["cell"], source).read());
+      
+      const Expr loaded_once = converted(at, type, fixed_load(g, at, array));
       return at["bare"].percent(40)
                  ? loaded_once
                  : g.applied(at["operation"], draw_any_operator(at["op"], type), loaded_once, 0);
@@ -133,9 +143,7 @@ Block invariant_statement(Generator& g, Dice at, Array& array, uint64_t variant)
     case 3:
     case 4: {
       if (!g.may(Feature::Guards)) break;
-      const Expr test = at["on array"].percent(50)
-                            ? even_test(fixed_cell().read())
-                            : invariantly(g, [&] { return g.condition(at["test"], 1); });
+      const Expr test = invariantly(g, [&] { return at["on load"].percent(65) ? even_test(fixed_load(g, at, array)) : g.condition(at["test"], 1); });
       const Cell cell = result_cell(g, variant);
       Block otherwise;
       if (at["has else"].percent(50)) otherwise = {store(cell, filler(g, at["else"], cell.type()))};
@@ -150,12 +158,14 @@ Block invariant_statement(Generator& g, Dice at, Array& array, uint64_t variant)
 }  // namespace
 
 Block identity_nest(Generator& g, Dice at) {
-  return g.nest(at["nest"], g.extents(usual_depth(g, 2)), [&] {
+  // One step simplifies every statement, so several cost little more than one.
+  const bool of_values = at["of values"].percent(50);
+  const uint64_t statements = of_values ? at["statements"].between(4, 6) : at["statements"].between(2, 4);
+  return g.nest(at["nest"], g.extents(usual_depth(g, of_values ? 1 : 2)), [&] {
     Block out;
-    const uint64_t statements = at["statements"].between(1, 3);
     for (uint64_t position = 0; position < statements; ++position) {
       const Dice own = at["statement"][position];
-      append(out, perhaps_guarded(g, own["guard"], 12, [&] { return identity_statement(g, own, position); }));
+      append(out, perhaps_guarded(g, own["guard"], of_values ? 4 : 15, [&] { return identity_statement(g, own, position, of_values); }));
     }
     return out;
   });
@@ -197,7 +207,7 @@ Block invariant_nest(Generator& g, Dice at) {
     }
     return out;
   };
-  const size_t inner = depth > 1 && at["two empty"].percent(20) ? 2 : 1;
+  const size_t inner = depth > 1 && at["two empty"].percent(25) ? 2 : 1;
   // The product of two negative extents is positive.
   const bool both_short = inner == 2 && at["both short"].percent(50);
   const auto doubtful_loop = [&](size_t level, const Body& inside) {
