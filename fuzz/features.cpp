@@ -53,8 +53,9 @@ constexpr auto feature_table = std::to_array<FeatureInfo>({
     {Feature::Reloads, "reloads", "A load that comes again after a store that may change it."},
     {Feature::Invariants, "invariants", "Invariant loads, stores and tests in loops that may be empty."},
     {Feature::Feedback, "feedback", "Tests, bounds and subscripts that read what they control."},
-{Feature::Calls, "calls", "Calls that repeat, recurse, take literals or lie in an arm.", needing(Feature::Functions)},
-{Feature::Pressure, "pressure", "More live values than there are registers."},
+    {Feature::Calls, "calls", "Calls that repeat, recurse, take literals or lie in an arm.",
+     needing(Feature::Functions)},
+    {Feature::Pressure, "pressure", "More live values than there are registers."},
     {Feature::LongLoops, "long-loops", "Long loops with no dependence, for every operator and type."},
     {Feature::Mutations, "mutations", "Cases that change a built-in or given kernel first."},
 });

@@ -26,10 +26,12 @@ Expr Generator::function_call(Dice at, const Expr& argument, bool insists) {
   const auto wants = [&](Dice where, Feature feature, uint64_t percent) {
     return (insists || favours(feature)) && where[feature].percent(percent) && may(feature);
   };
-  const bool recursive = place.trips * place.crowd <= most_recursive_trips && wants(at, Feature::Recursion, 55);
+  const bool recursive =
+      place.trips * place.crowd <= most_recursive_trips && wants(at, Feature::Recursion, 55);
   const Function& callee =
       function(recursive, at["variant"].below(recursive ? std::min<uint64_t>(breadth_, 2) : breadth_));
-  const Parameter* taker = &callee.parameters[dice_["taker"][callee.name.hash()].below(callee.parameters.size())];
+  const Parameter* taker =
+      &callee.parameters[dice_["taker"][callee.name.hash()].below(callee.parameters.size())];
   Exprs arguments;
   for (const Parameter& parameter : callee.parameters) {
     const Dice own = at[parameter.name.hash()];
@@ -111,7 +113,8 @@ Expr Generator::recursive_body(Dice at, const Function& callee) {
     step = select(condition(at["test"], 0), step, recursive_step(at["other step"], callee));
   const Expr n = variable_of(callee.parameters.back());
   const Expr done = le(n, integer(0, n.type()));
-  const Expr result = at["plain result"].percent(60) ? variable_of(callee.parameters[0]) : value(at["result"], callee.parameters[0].type, 1);
+  const Expr result = at["plain result"].percent(60) ? variable_of(callee.parameters[0])
+                                                     : value(at["result"], callee.parameters[0].type, 1);
   return at["base first"].percent(70) ? select(done, result, step) : select(negation(done), step, result);
 }
 

@@ -180,14 +180,15 @@ Array& Generator::slot(char letter, Role role, size_t rank, Type type) {
 Array& Generator::argument(Role role, size_t rank, uint64_t variant) {
   // Each part has its own outputs, so that it does not hide what the other stored.
   const std::array<std::string_view, 3> letters = {"ABC", place.in_second_part ? "EFGLOS" : "XYZUVD", "PQR"};
- const std::string_view own = letters[static_cast<size_t>(role)];
+  const std::string_view own = letters[static_cast<size_t>(role)];
   const char letter = own[variant % own.size()];
   return slot(letter, role, rank, draw_type(dice_["argument"][letter][rank]));
 }
 
 Array& Generator::index_argument(Role role, size_t rank) {
   const Type type = dice_["index type"][rank].pick({Type::I32, Type::I32, Type::I64, Type::U8, Type::I16});
-  return slot(role == Role::In ? 'I' : 'J', role, rank, type != main_type_ && may(Feature::MixedTypes) ? type : main_type_);
+  return slot(role == Role::In ? 'I' : 'J', role, rank,
+              type != main_type_ && may(Feature::MixedTypes) ? type : main_type_);
 }
 
 Array& Generator::new_array(Dice at, Role role, const std::vector<Bound>& extents) {

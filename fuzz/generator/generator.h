@@ -52,9 +52,9 @@ struct Local {
 struct Place {
   Indices loops;  // outermost first
   std::vector<Local> locals;
-  Index hazard;  // if any: a loop variable that a test or an empty loop keeps from one end of its range
-  int64_t trips = 1;               // at most, at the default sizes
-  int64_t crowd = 1;               // about how many statements the part has, if all are as deep as this one
+  Index hazard;       // if any: a loop variable that a test or an empty loop keeps from one end of its range
+  int64_t trips = 1;  // at most, at the default sizes
+  int64_t crowd = 1;  // about how many statements the part has, if all are as deep as this one
   const Array* target = nullptr;   // of the store
   bool reads_inputs_only = false;  // so that a motif has only the dependences that it means to
   bool in_function = false;

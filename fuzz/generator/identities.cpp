@@ -159,7 +159,8 @@ Index Generator::index_identity(Dice at) {
   const Index index = divided_or_clamped(at);
   if (!at["bounded"].percent(40) || !may(Feature::Clamps)) return index;
   const int64_t margin = at["inset"].pick({0, 1, 1, 2});
-  return at["from below"].percent(60) ? at_least(index, exactly(index.lo + margin)) : at_most(index, exactly(index.hi + -margin));
+  return at["from below"].percent(60) ? at_least(index, exactly(index.lo + margin))
+                                      : at_most(index, exactly(index.hi + -margin));
 }
 
 }  // namespace nestsmith::generator

@@ -14,15 +14,19 @@ bool is_plainly_independent(const Loop& loop, const KernelData& kernel) {
   bool independent = true;
   const auto moves = [&](const Expr& subscript) {
     const std::vector<Term> terms = terms_of(subscript).terms;
-    const auto is_fixed = [&](const Term& term) { return term.atom.as<Var>() != nullptr && kernel.size(term.atom.as<Var>()->name) != nullptr; };
-    return factor_in(subscript, loop.var) != 0 && std::ranges::count_if(terms, is_fixed) + 1 == std::ssize(terms);
+    const auto is_fixed = [&](const Term& term) {
+      return term.atom.as<Var>() != nullptr && kernel.size(term.atom.as<Var>()->name) != nullptr;
+    };
+    return factor_in(subscript, loop.var) != 0 &&
+           std::ranges::count_if(terms, is_fixed) + 1 == std::ssize(terms);
   };
   for_each_stmt(loop.body, [&](const Stmt& writer) {
     const auto* written = writer.as<Store>();
     if (written == nullptr) return;
     independent &= std::ranges::any_of(written->indices, moves);
     for_each_stmt(loop.body, [&](const Stmt& stmt) {
-      if (const auto* other = stmt.as<Store>()) independent &= other->buffer != written->buffer || other->indices == written->indices;
+      if (const auto* other = stmt.as<Store>())
+        independent &= other->buffer != written->buffer || other->indices == written->indices;
       for_each_expr(stmt, [&](const Expr& expr) { independent &= !mentions(expr, written->buffer); });
     });
   });
@@ -95,7 +99,8 @@ Stmt Generator::marked(Dice at, const Stmt& stmt) {
   Loop result = *stmt.as<Loop>();
   if (!is_plainly_independent(result, data_) || !may(Feature::Marks)) return stmt;
   result.marks.parallel = at["parallel"].percent(25);
-  if (!result.marks.parallel || at["both"].percent(65)) result.marks.vector = at["lanes"].pick({2, 4, 4, 8, 8, 16, 16, 16, 32, 64});
+  if (!result.marks.parallel || at["both"].percent(65))
+    result.marks.vector = at["lanes"].pick({2, 4, 4, 8, 8, 16, 16, 16, 32, 64});
   return statement(std::move(result));
 }
 

@@ -59,8 +59,8 @@ Op draw_any_operator(Dice at, Type type) {
   if (at["compares"].percent(15)) return draw_comparison(at);
   if (is_float(type))
     return at.pick({Add, Sub, Mul, Div, Div, Neg, Cast, Cast, Cast, Min, Max, Abs, Floor, Sqrt, Fma});
-  return at.pick({Add,    Sub, Mul, Mul,  Div, Div,    Div,  Mod,  Mod, Mod, BitAnd, BitOr,
-                  BitXor, Shl, Shl, Shr, Shr, UShr, UShr, Neg, BitNot, Cast, Cast, Min, Max, Abs});
+  return at.pick({Add, Sub, Mul, Mul, Div,  Div,  Div, Mod,    Mod,  Mod,  BitAnd, BitOr, BitXor,
+                  Shl, Shl, Shr, Shr, UShr, UShr, Neg, BitNot, Cast, Cast, Min,    Max,   Abs});
 }
 
 Expr number(double value, Type type) {

@@ -67,8 +67,9 @@ Index Generator::varied(Dice at, const Index& index) {
 // A loaded value, brought into 0..extent. The extent is positive.
 Index Generator::index_from_data(Dice at, const Bound& extent) {
   // Reading an array that the kernel also writes gives dependences that no analysis can know.
-  Array& source = at["any array"].percent(30) ? array_to_read(at["array"])
-                                              : index_argument(Role::In, std::min<size_t>(place.loops.size(), 1));
+  Array& source = at["any array"].percent(30)
+                      ? array_to_read(at["array"])
+                      : index_argument(Role::In, std::min<size_t>(place.loops.size(), 1));
   return index_from(at, fitted(source, loops_for(at["loops"], source.dims.size())).read(), extent);
 }
 
@@ -141,7 +142,8 @@ Cell Generator::cell_of(Dice at, Array& array) {
 Expr Generator::hazardous_load() {
   Index subscript = place.hazard;
   if (!subscript.expr) return {};
-  if (subscript.lo.is_constant() && subscript.lo.least > 0 && may(Feature::Stencils)) subscript = subscript + -subscript.lo.least;
+  if (subscript.lo.is_constant() && subscript.lo.least > 0 && may(Feature::Stencils))
+    subscript = subscript + -subscript.lo.least;
   return fitted(slot('H', Role::In, 1, main_type_), {subscript}).read();
 }
 

@@ -43,7 +43,8 @@ Expr Generator::value(Dice at, Type type, int depth) {
   if (depth <= 0 || at["stops"].percent(10)) return leaf(at, type);
   if (!sometimes(at, Feature::Selects, 15)) return decorated_value(at, type, depth - 1);
   const Dice own = at["select"];
-  const Expr other = own["literal"].percent(40) ? literal(own["other"], type) : value(own["other"], type, depth - 1);
+  const Expr other =
+      own["literal"].percent(40) ? literal(own["other"], type) : value(own["other"], type, depth - 1);
   const Excursion narrowed(*this);
   const bool narrows = !place.loops.empty() && own["narrows"].percent(40);
   const Expr test = narrows ? narrowing_condition(own["test"]) : condition(own["test"], depth - 1);

@@ -141,7 +141,7 @@ TEST(SwitchedOffFeatures, KeepTheSizesTypesAndStoresOfAKernelThatUsedThem) {
   for (uint64_t seed = 0; seed < 300; ++seed) {
     const KernelSurvey with(generate_kernel(seed));
     for (const Feature feature : details) {
- if (feature == Feature::Functions && features_used(seed).has(Feature::Calls)) continue;
+      if (feature == Feature::Functions && features_used(seed).has(Feature::Calls)) continue;
       const KernelSurvey without(generate_kernel(seed, Features::all().without(feature)));
       changed += static_cast<int>(without.kernel != with.kernel);
       expect_same_frame(with.kernel, without.kernel);

@@ -6,7 +6,9 @@
 namespace nestsmith::generator {
 namespace {
 
-Stmt often_marked(Generator& g, Dice at, const Stmt& loop) { return at["marked"].percent(65) ? g.marked(at["marks"], loop) : loop; }
+Stmt often_marked(Generator& g, Dice at, const Stmt& loop) {
+  return at["marked"].percent(65) ? g.marked(at["marks"], loop) : loop;
+}
 
 // It fills several vectors at the default sizes, and as a rule leaves a tail.
 Range long_range(Generator& g, Dice at) {
@@ -28,11 +30,15 @@ Cell lane_cell(Generator& g, Dice at, Array& array) {
 // Operating before the conversion to the output's type reaches types that no output has.
 Expr lane_operand(Generator& g, Dice at, Type type) {
   // Its range is known, which lets a back end choose cheaper instructions.
-  if (at["counter"].percent(18)) return cast(at["type"].pick({Type::I64, Type::I64, Type::I32}), g.innermost().expr - at["offset"].pick({0, 0, 9}));
+  if (at["counter"].percent(18))
+    return cast(at["type"].pick({Type::I64, Type::I64, Type::I32}),
+                g.innermost().expr - at["offset"].pick({0, 0, 9}));
   Array& source = g.argument(Role::In, 1, at["source"].below(3));
   const bool gathers = at["gathers"].percent(10) && g.may(Feature::Gathers);
-  const Cell cell = gathers ? g.fitted(source, {g.index_from_data(at["data"], g.axes().back())}) : lane_cell(g, at["cell"], source);
-  if (at["other type"].percent(15)) return converted(at, at["type"].pick({Type::I32, Type::I64, Type::F32, Type::F64}), cell.read());
+  const Cell cell = gathers ? g.fitted(source, {g.index_from_data(at["data"], g.axes().back())})
+                            : lane_cell(g, at["cell"], source);
+  if (at["other type"].percent(15))
+    return converted(at, at["type"].pick({Type::I32, Type::I64, Type::F32, Type::F64}), cell.read());
   return at["converts first"].percent(60) ? converted(at, type, cell.read()) : cell.read();
 }
 
@@ -130,25 +136,32 @@ Block register_tile(Generator& g, Dice at) {
   Array& array = is_local ? g.new_array(at["array"], Role::Tmp, {Bound{24}}) : g.argument(Role::InOut, 1, 0);
   const int64_t usual = at["extent"].pick({4, 8, 8, 16, 16, 12, 20});
   const auto part = [&](Dice own) {
-    const int64_t offset = g.may(Feature::Stencils) ? own["offset"].pick<int64_t>({0, 0, 1, usual / 2, usual - 1, usual}) : 0;
+    const int64_t offset =
+        g.may(Feature::Stencils) ? own["offset"].pick<int64_t>({0, 0, 1, usual / 2, usual - 1, usual}) : 0;
     if (own["one cell"].percent(15)) return write_to(g, own["write"], g.fitted(array, {fixed_index(offset)}));
-    const Stmt plain = g.loop(g.whole({own["usual"].percent(75) ? usual : own["extent"].between(2, 16)}), [&] {
-      const Cell cell = g.fitted(array, {g.innermost() + offset});
-      if (own["reads"].percent(25)) return Block{store(result_cell(g, own["result"].below(6)), cell.read())};
-      const Expr term = g.leaf(own["term"], cell.type());
-      if (!g.may(Feature::Reductions)) return Block{store(cell, term)};
-      return Block{store(cell, term, own["update"].pick({Op::Add, Op::Add, Op::Sub, Op::Mul}))};
-    });
+    const Stmt plain =
+        g.loop(g.whole({own["usual"].percent(75) ? usual : own["extent"].between(2, 16)}), [&] {
+          const Cell cell = g.fitted(array, {g.innermost() + offset});
+          if (own["reads"].percent(25))
+            return Block{store(result_cell(g, own["result"].below(6)), cell.read())};
+          const Expr term = g.leaf(own["term"], cell.type());
+          if (!g.may(Feature::Reductions)) return Block{store(cell, term)};
+          return Block{store(cell, term, own["update"].pick({Op::Add, Op::Add, Op::Sub, Op::Mul}))};
+        });
     return at["marked"].percent(85) ? g.marked(at["marks"], plain) : plain;
   };
   Block out{g.loop(g.whole({at["rounds"].between(2, 9)}), [&] {
     Block parts;
-    for (int64_t position = at["parts"].between(2, 3); position > 0; --position) parts.push_back(part(at["part"][position]));
+    for (int64_t position = at["parts"].between(2, 3); position > 0; --position)
+      parts.push_back(part(at["part"][position]));
     return parts;
   })};
   if (!is_local) return out;
-  append(out, g.producer(at["copy"], array, [&](const Cell& cell) { return Block{store(result_cell(g, 0), cell.read())}; }));
-  const Block start = g.producer(at["start"], array, [&](const Cell& cell) { return Block{store(cell, g.leaf(at["first"], cell.type()))}; });
+  append(out, g.producer(at["copy"], array,
+                         [&](const Cell& cell) { return Block{store(result_cell(g, 0), cell.read())}; }));
+  const Block start = g.producer(at["start"], array, [&](const Cell& cell) {
+    return Block{store(cell, g.leaf(at["first"], cell.type()))};
+  });
   return concatenated(concatenated({statement(g.declaration(array))}, start), out);
 }
 
@@ -159,7 +172,8 @@ Block long_loop(Generator& g, Dice at) {
   const Stmt plain = g.loop(long_range(g, at["range"]), [&] {
     Block out;
     const uint64_t statements = at["statements"].between(2, 4);
-    for (uint64_t position = 0; position < statements; ++position) append(out, lane_statement(g, at["statement"][position], position));
+    for (uint64_t position = 0; position < statements; ++position)
+      append(out, lane_statement(g, at["statement"][position], position));
     return out;
   });
   return {often_marked(g, at, plain)};
@@ -167,7 +181,8 @@ Block long_loop(Generator& g, Dice at) {
 
 Block pressure_loop(Generator& g, Dice at) {
   const Range range = long_range(g, at["range"]);
-  if (at["accumulators"].percent(20) && g.may(Feature::Reductions)) return {g.loop(range, [&] { return many_accumulators(g, at); })};
+  if (at["accumulators"].percent(20) && g.may(Feature::Reductions))
+    return {g.loop(range, [&] { return many_accumulators(g, at); })};
   if (!g.may(Feature::Lets)) return long_loop(g, at);
   return {often_marked(g, at, g.loop(range, [&] { return crowded_body(g, at); }))};
 }

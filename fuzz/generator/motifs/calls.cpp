@@ -45,9 +45,9 @@ Block call_loop(Generator& g, Dice at) {
     for (uint64_t position = 0; position < statements; ++position) {
       const Dice own = at["statement"][position];
       append(out, perhaps_guarded(g, own["guard"], 12, [&] {
-        const Cell cell = result_cell(g, position);
-        return Block{store(cell, value_with_call(g, own, cell.type()))};
-      }));
+               const Cell cell = result_cell(g, position);
+               return Block{store(cell, value_with_call(g, own, cell.type()))};
+             }));
     }
     return out;
   });

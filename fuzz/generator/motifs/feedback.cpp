@@ -1,5 +1,5 @@
-// Code that changes the cell which controls it, so that a test, a bound or a subscript has another value if it
-// is worked out again, or at another time.
+// Code that changes the cell which controls it, so that a test, a bound or a subscript has another value if
+// it is worked out again, or at another time.
 
 #include <nestsmith/fuzz/generator/motifs/motifs.h>
 
@@ -8,11 +8,13 @@ namespace {
 
 class FeedbackDraft {
  public:
-  FeedbackDraft(Generator& g, Dice at, Array& state) : g_(g), at_(at), state_(g.fitted(state, g.loops_for(at["loops"], state.dims.size()))) {}
+  FeedbackDraft(Generator& g, Dice at, Array& state)
+      : g_(g), at_(at), state_(g.fitted(state, g.loops_for(at["loops"], state.dims.size()))) {}
 
   Block draw() {
     const uint64_t form = at_["form"].below(8);
-    if (form < 2 && g_.place.trips * 8 <= Generator::max_trips && g_.may(Feature::DataBounds)) return bounded_loop();
+    if (form < 2 && g_.place.trips * 8 <= Generator::max_trips && g_.may(Feature::DataBounds))
+      return bounded_loop();
     if (form == 2 && g_.may(Feature::Gathers)) return moving_subscript();
     if (!g_.may(Feature::Guards)) return concatenated(use(0), {change()});
     return form < 6 ? two_arms() : repeated_test();
@@ -22,13 +24,16 @@ class FeedbackDraft {
   // Plain enough for a solver to reason about.
   Expr test(bool holds) {
     const Expr zero = number(0, state_.type());
-    return at_["sense"].percent(50) == holds ? operation(Op::Gt, {state_.read(), zero}) : le(state_.read(), zero);
+    return at_["sense"].percent(50) == holds ? operation(Op::Gt, {state_.read(), zero})
+                                             : le(state_.read(), zero);
   }
 
   Stmt change() {
     const Dice at = at_["change"];
-    if (at["negates"].percent(35) && g_.may(Feature::InPlace)) return store(state_, number(1, state_.type()) - state_.read());
-    return at["literal"].percent(50) ? store(state_, number(at["value"].pick({-1, 0, 1, 2}), state_.type())) : write_to(g_, at, state_);
+    if (at["negates"].percent(35) && g_.may(Feature::InPlace))
+      return store(state_, number(1, state_.type()) - state_.read());
+    return at["literal"].percent(50) ? store(state_, number(at["value"].pick({-1, 0, 1, 2}), state_.type()))
+                                     : write_to(g_, at, state_);
   }
 
   Block use(uint64_t variant) {
@@ -43,16 +48,25 @@ class FeedbackDraft {
 
   Block bounded_loop() {
     const Index bound = g_.index_from(at_["bound"], state_.read(), {7});
-    const Range range = at_["start"].percent(30) ? Range{bound, fixed_index(8)} : Range{fixed_index(0), bound};
-    const Body body = [&] { return g_.nest(at_["inner"], std::vector(at_["nested"].percent(20) ? 1 : 0, Bound{2}), [&] { return use(0); }); };
-    if (at_["two loops"].percent(25)) return {g_.loop(range, [&] { return in_either_order(body()); }), g_.loop(range, [&] { return use(1); })};
+    const Range range =
+        at_["start"].percent(30) ? Range{bound, fixed_index(8)} : Range{fixed_index(0), bound};
+    const Body body = [&] {
+      return g_.nest(at_["inner"], std::vector(at_["nested"].percent(20) ? 1 : 0, Bound{2}),
+                     [&] { return use(0); });
+    };
+    if (at_["two loops"].percent(25))
+      return {g_.loop(range, [&] { return in_either_order(body()); }),
+              g_.loop(range, [&] { return use(1); })};
     return {g_.loop(range, [&] { return in_either_order(body()); })};
   }
 
   Block moving_subscript() {
-    const Cell cell = g_.fitted(g_.argument(Role::InOut, 1, 2), {g_.index_from(at_["subscript"], state_.read(), {5})});
+    const Cell cell =
+        g_.fitted(g_.argument(Role::InOut, 1, 2), {g_.index_from(at_["subscript"], state_.read(), {5})});
     Block out{write_to(g_, at_["first"], cell), change()};
-    return concatenated(std::move(out), at_["reads"].percent(50) ? Block{store(result_cell(g_, 0), cell.read())} : Block{write_to(g_, at_["second"], cell)});
+    return concatenated(std::move(out), at_["reads"].percent(50)
+                                            ? Block{store(result_cell(g_, 0), cell.read())}
+                                            : Block{write_to(g_, at_["second"], cell)});
   }
 
   Block two_arms() {
@@ -65,11 +79,15 @@ class FeedbackDraft {
   // The second test seems to repeat the first, or to rule it out. A value passes from under one to the other.
   Block repeated_test() {
     const bool is_local = at_["local"].percent(50) && g_.may(Feature::Temporaries);
-    const Cell passed = is_local ? Cell{&g_.new_array(at_["array"], Role::Tmp, {})} : g_.fitted(g_.argument(Role::InOut, 0, 2), {});
+    const Cell passed = is_local ? Cell{&g_.new_array(at_["array"], Role::Tmp, {})}
+                                 : g_.fitted(g_.argument(Role::InOut, 0, 2), {});
     Block out;
-    if (is_local) out = {statement(g_.declaration(*passed.array)), store(passed, g_.literal(at_["start"], passed.type()))};
+    if (is_local)
+      out = {statement(g_.declaration(*passed.array)),
+             store(passed, g_.literal(at_["start"], passed.type()))};
     Block first{store(passed, filler(g_, at_["passed"], passed.type()))};
-    const Stmt second = g_.branch(at_["second"], test(at_["same"].percent(40)), {store(result_cell(g_, 0), passed.read())});
+    const Stmt second =
+        g_.branch(at_["second"], test(at_["same"].percent(40)), {store(result_cell(g_, 0), passed.read())});
     const uint64_t layout = at_["layout"].below(3);
     if (layout != 0) first.push_back(change());
     if (layout == 1) first.push_back(second);
@@ -89,10 +107,12 @@ class FeedbackDraft {
 Block feedback_nest(Generator& g, Dice at) {
   const size_t depth = usual_depth(g, at["deep"].percent(25) ? 2 : 1);
   const size_t rank = at["moves"].percent(65) ? depth : at["rank"].below(depth);
-  Array& state = at["integers"].percent(60) ? g.index_argument(Role::InOut, rank) : g.argument(Role::InOut, rank, 0);
+  Array& state =
+      at["integers"].percent(60) ? g.index_argument(Role::InOut, rank) : g.argument(Role::InOut, rank, 0);
   std::vector<Bound> extents = g.extents(depth);
   // A short nest leaves room for a loop with a loaded bound.
-  if (g.at_default_sizes(extents.back()) > 16 && at["short"].percent(60)) extents.back() = {at["extent"].between(5, 12)};
+  if (g.at_default_sizes(extents.back()) > 16 && at["short"].percent(60))
+    extents.back() = {at["extent"].between(5, 12)};
   return g.nest(at["nest"], extents, [&] { return FeedbackDraft(g, at, state).draw(); });
 }
 

@@ -18,13 +18,19 @@ struct Motif {
   Block (*draw)(Generator&, Dice);
 };
 
-constexpr std::array motifs = {
-    Motif{Feature::FreeNests, 16, free_nest},         Motif{Feature::Dependences, 15, dependence_nest},
-    Motif{Feature::AdjacentLoops, 9, adjacent_loops}, Motif{Feature::Pipelines, 9, pipeline},
-    Motif{Feature::Scratch, 6, scratch_nest},         Motif{Feature::Accumulators, 9, accumulator_nest},
-    Motif{Feature::Identities, 10, identity_nest},     Motif{Feature::Reloads, 6, reload_nest},
-    Motif{Feature::Invariants, 6, invariant_nest},    Motif{Feature::Pressure, 2, pressure_loop},
-    Motif{Feature::LongLoops, 11, long_loop}, Motif{Feature::Feedback, 7, feedback_nest}, Motif{Feature::Calls, 6, call_loop}};
+constexpr std::array motifs = {Motif{Feature::FreeNests, 16, free_nest},
+                               Motif{Feature::Dependences, 15, dependence_nest},
+                               Motif{Feature::AdjacentLoops, 9, adjacent_loops},
+                               Motif{Feature::Pipelines, 9, pipeline},
+                               Motif{Feature::Scratch, 6, scratch_nest},
+                               Motif{Feature::Accumulators, 9, accumulator_nest},
+                               Motif{Feature::Identities, 10, identity_nest},
+                               Motif{Feature::Reloads, 6, reload_nest},
+                               Motif{Feature::Invariants, 6, invariant_nest},
+                               Motif{Feature::Pressure, 2, pressure_loop},
+                               Motif{Feature::LongLoops, 11, long_loop},
+                               Motif{Feature::Feedback, 7, feedback_nest},
+                               Motif{Feature::Calls, 6, call_loop}};
 
 // When the motif runs a race that it wins in proportion to its weight: at its first hit among many throws.
 uint64_t finishing_time(const Motif& motif, Dice at) {

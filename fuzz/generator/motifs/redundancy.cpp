@@ -128,7 +128,6 @@ Block invariant_statement(Generator& g, Dice at, Array& array, uint64_t variant)
   const auto fixed_cell = [&] { return invariantly(g, [&] { return g.cell_of(at["cell"], array); }); };
   const auto fixed_value = [&](Type type) {
     return invariantly(g, [&] {
-      
       const Expr loaded_once = converted(at, type, fixed_load(g, at, array));
       return at["bare"].percent(40)
                  ? loaded_once
@@ -143,7 +142,9 @@ Block invariant_statement(Generator& g, Dice at, Array& array, uint64_t variant)
     case 3:
     case 4: {
       if (!g.may(Feature::Guards)) break;
-      const Expr test = invariantly(g, [&] { return at["on load"].percent(65) ? even_test(fixed_load(g, at, array)) : g.condition(at["test"], 1); });
+      const Expr test = invariantly(g, [&] {
+        return at["on load"].percent(65) ? even_test(fixed_load(g, at, array)) : g.condition(at["test"], 1);
+      });
       const Cell cell = result_cell(g, variant);
       Block otherwise;
       if (at["has else"].percent(50)) otherwise = {store(cell, filler(g, at["else"], cell.type()))};
@@ -165,7 +166,8 @@ Block identity_nest(Generator& g, Dice at) {
     Block out;
     for (uint64_t position = 0; position < statements; ++position) {
       const Dice own = at["statement"][position];
-      append(out, perhaps_guarded(g, own["guard"], of_values ? 4 : 15, [&] { return identity_statement(g, own, position, of_values); }));
+      append(out, perhaps_guarded(g, own["guard"], of_values ? 4 : 15,
+                                  [&] { return identity_statement(g, own, position, of_values); }));
     }
     return out;
   });
