@@ -4,6 +4,7 @@
 #include <nestsmith/fuzz/targets/foreign_result.h>
 #include <nestsmith/fuzz/targets/function_step.h>
 #include <nestsmith/fuzz/targets/target.h>
+#include <nestsmith/ir/printable.h>
 #include <nestsmith/ir/text/print.h>
 
 #include <algorithm>
@@ -27,7 +28,7 @@ std::vector<std::string> readable_lines(std::string_view text) {
     const std::string_view whole = text.substr(0, text.find('\n'));
     text.remove_prefix(std::min(whole.size() + 1, text.size()));
     std::string line(whole.substr(0, std::min(whole.find_last_not_of(" \t\r") + 1, shown_line_bytes)));
-    std::ranges::replace_if(line, [](char c) { return (c < ' ' || c > '~') && c != '\t'; }, '?');
+    line = printable(line);
     if (!line.empty()) lines.push_back(std::move(line));
   }
   return lines;

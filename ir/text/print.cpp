@@ -28,7 +28,8 @@ int precedence_of(const Expr& expr) {
 }
 
 bool declares(const KernelData& kernel, Name name) {
-  bool found = kernel.size(name) != nullptr || kernel.argument(name) != nullptr || kernel.function(name) != nullptr;
+  bool found =
+      kernel.size(name) != nullptr || kernel.argument(name) != nullptr || kernel.function(name) != nullptr;
   for_each_stmt(kernel.body, [&](const Stmt& stmt) { found |= name_of(stmt) == name; });
   return found;
 }
@@ -256,7 +257,8 @@ class Printer {
 
   bool hint_is_a_name() {
     if (kernel_ == nullptr) return false;
-    if (!hint_is_a_name_) hint_is_a_name_ = declares(*kernel_, Name("likely")) || declares(*kernel_, Name("unlikely"));
+    if (!hint_is_a_name_)
+      hint_is_a_name_ = declares(*kernel_, Name("likely")) || declares(*kernel_, Name("unlikely"));
     return *hint_is_a_name_;
   }
 

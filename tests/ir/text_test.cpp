@@ -87,14 +87,16 @@ TEST(Text, ReusedNamesGetSuffixes) {
 }
 
 TEST(Text, NamesThatAreKeywordsPrintUnambiguously) {
-  for (const char* body : {"tmp let: i32; let max: i32 = 1; let = max", "for let in 0..N { let min: bool = true }",
-                           "let likely = 1; if likely bool((likely + N) / 2 > 1) {}",
-                           "for unlikely in 0..N { if unlikely bool(-A[0] > 1) {} }",
-                           "tmp likely: i32; if likely bool(1 < A[0]) {}"}) {
+  for (const char* body :
+       {"tmp let: i32; let max: i32 = 1; let = max", "for let in 0..N { let min: bool = true }",
+        "let likely = 1; if likely bool((likely + N) / 2 > 1) {}",
+        "for unlikely in 0..N { if unlikely bool(-A[0] > 1) {} }",
+        "tmp likely: i32; if likely bool(1 < A[0]) {}"}) {
     const Kernel kernel = parse_kernel(in_kernel(body));
     EXPECT_EQ(parse_kernel(to_string(kernel)), kernel);
   }
-  const Kernel kernel = parse_kernel("fn likely(x: i64) -> i64 = x\n" + in_kernel("if likely bool((N + 1) / 2 > 1) {}"));
+  const Kernel kernel =
+      parse_kernel("fn likely(x: i64) -> i64 = x\n" + in_kernel("if likely bool((N + 1) / 2 > 1) {}"));
   EXPECT_EQ(parse_kernel(to_string(kernel)), kernel);
   EXPECT_THAT(reprinted("if likely 1 < A[0] {}"), HasSubstr("if likely 1 < A[0] {"));
 }
