@@ -16,6 +16,8 @@ constexpr std::string_view kernel_words =
     "movable "
     "iterative true false inf nan min max abs floor sqrt fma exp log pow sin cos tanh";
 
+constexpr std::string_view filler_words = "the and with that its has was are gave invalid command";
+
 bool is_word_letter(unsigned char c) { return std::isalnum(c) != 0 || c == '_'; }
 
 std::vector<std::string_view> words_in(std::string_view text) {
@@ -52,7 +54,7 @@ std::string Finding::script() const {
 std::vector<std::string> Finding::gist() const {
   if (kind != FailureKind::Crash && kind != FailureKind::InvalidKernel) return {};
   std::set<std::string_view> quoted;
-  for (const std::string_view text : {std::string_view(kernel), kernel_words}) {
+  for (const std::string_view text : {std::string_view(kernel), kernel_words, filler_words}) {
     for (const std::string_view word : words_in(text)) quoted.insert(word.substr(0, word.find('_')));
   }
   const std::string message = without_quotations(detail);

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <nestsmith/fuzz/finding_readme.h>
 #include <nestsmith/fuzz/whole_folder.h>
-#include <nestsmith/ir/hash.h>
 
 #include <nlohmann/json.hpp>
 #include <sstream>
@@ -14,7 +13,7 @@ namespace {
 namespace fs = std::filesystem;
 using Json = nlohmann::ordered_json;
 
-constexpr int finding_format = 2;
+constexpr int finding_format = 1;
 constexpr std::array isa_names = {name_of(Isa::Avx2), name_of(Isa::Avx512)};
 
 template <class Enum>
@@ -61,18 +60,18 @@ Finding from_facts(const Json& facts) {
   Finding finding{enumerator<FailureKind>(failure_kind_names, facts.at("kind")),
                   enumerator<Culprit>(culprit_names, facts.at("culprit")), facts.at("detail"),
                   facts.at("origin")};
-  finding.cause = as_id(facts.at("cause"));
-  finding.target = {facts.at("target"), facts.at("target_directory").get<std::string>()};
-  facts.at("results").get_to(finding.results);
+  finding.cause = as_id(facts.value("cause", ""));
+  finding.target = {facts.value("target", Target().name), facts.value("target_directory", "")};
+  finding.results = facts.value("results", finding.results);
   Trial& trial = finding.trial;
   for (const auto& [name, value] : facts.at("sizes").items()) trial.sizes.push_back({Name(name), value});
   trial.inputs = {Json::parse(facts.at("input_seed").get<std::string>()),
                   enumerator<InputStyle>(input_style_names, facts.at("input_style")),
-                  facts.at("inputs_may_leave_range")};
+                  facts.value("inputs_may_leave_range", false)};
   trial.engine = enumerator<Engine>(engine_names, facts.at("reference"));
   if (!facts.at("isa").is_null()) trial.isa = enumerator<Isa>(isa_names, facts.at("isa"));
   trial.limits = {std::clamp(facts.at("hang_seconds").get<double>(), 0.01, 1e6),
-                  std::min(facts.at("memory_bytes").get<uint64_t>(), uint64_t{1} << 60U)};
+                  std::min(facts.value("memory_bytes", Limits().memory_bytes), uint64_t{1} << 60U)};
   return finding;
 }
 

@@ -23,7 +23,12 @@ bool SoughtFailure::is_shown_by(const Finding& finding) const {
   if (finding.culprit == Culprit::Step && finding.guilty_step() != model_.guilty_step()) return false;
   if (is_runaway(model_.kind)) return is_runaway(finding.kind);
   if (match_ == Match::AnyMiscompile && is_miscompile(model_.kind)) return is_miscompile(finding.kind);
-  return finding.kind == model_.kind && finding.gist() == gist_;
+  if (finding.kind != model_.kind) return false;
+  // A word of the message may happen to be a name in only one of the kernels.
+  const auto gist_of = [both = model_.kernel + finding.kernel](const Finding& each) {
+    return Finding{.kind = each.kind, .detail = each.detail, .kernel = both}.gist();
+  };
+  return gist_of(finding) == gist_of(model_);
 }
 
 Attempts::Attempts(const SoughtFailure& sought, const StepList& steps, double hang_seconds, Announce announce)

@@ -21,7 +21,7 @@ class SoughtFailure {
   enum class Match : uint8_t { SameKind, AnyMiscompile };
 
   explicit SoughtFailure(Finding model, Match match = Match::SameKind)
-      : model_(std::move(model)), gist_(model_.gist()), match_(match) {}
+      : model_(std::move(model)), match_(match) {}
 
   [[nodiscard]] const Finding& model() const { return model_; }
   // The same culprit and kind of step, the same kind of failure, and the same message but for its
@@ -33,7 +33,7 @@ class SoughtFailure {
 
  private:
   Finding model_;
-  std::vector<std::string> gist_;
+
   Match match_;
 };
 

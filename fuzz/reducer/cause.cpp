@@ -6,12 +6,15 @@ namespace {
 
 constexpr size_t words_in_an_id = 4;
 
-// The last words of a message say the most, and the hash stands for the rest.
-std::string message_id(const Finding& finding) {
+// A few words, and a hash that stands for the rest. A command says the most at the end of its errors, and an
+// exception in its first line.
+std::string message_id(Finding finding) {
+  const std::vector<std::string> whole = finding.gist();
+  const uint64_t hash = hash_text(fmt::to_string(fmt::join(whole, " ")));
+  if (finding.target.is_self()) finding.detail = finding.detail.substr(0, finding.detail.find('\n'));
   std::vector<std::string> words = finding.gist();
-  const uint64_t hash = hash_text(fmt::to_string(fmt::join(words, " ")));
-  const bool is_cut = words.size() > words_in_an_id;
-  if (is_cut) words.erase(words.begin(), words.end() - words_in_an_id);
+  if (words.size() > words_in_an_id) words.erase(words.begin(), words.end() - words_in_an_id);
+  const bool is_cut = words != whole;
   for (std::string& word : words) word.resize(std::min<size_t>(word.size(), 20));
   if (is_cut) words.push_back(fmt::format("{:04x}", hash >> 48U));
   words.insert(words.begin(),

@@ -10,11 +10,27 @@
 namespace nestsmith::fuzz {
 namespace {
 
-// Sorted. A step may rename and reshape its tmps, so those count as one cell. So does a buffer under a
-// subscript that comes from data, which a wrong value would move.
+// The values of the sums of loop indices that `expr` uses outside its subscripts, added up.
+int64_t index_operands(const Kernel& kernel, const Expr& expr, std::span<const Binding> indices) {
+  if (expr.as<Var>() != nullptr || expr.as<Linear>() != nullptr) {
+    const Expr fixed = substitute(expr, indices);
+    bool is_known = true;
+    for_each_node(fixed, [&](const Expr& node) {
+      is_known &= node.as<Var>() == nullptr || kernel->size(node.as<Var>()->name) != nullptr;
+    });
+    return is_known ? value_at_sizes(*kernel, fixed) % 1000003 : 0;
+  }
+  int64_t total = 0;
+  if (expr.as<Load>() == nullptr)
+    for_each_child(expr, [&](const Expr& child) { total += index_operands(kernel, child, indices); });
+  return total;
+}
+
+// Sorted. A step may rename its tmps, so their cells have no name. Under a subscript that comes from data,
+// which a wrong value would move, all cells count as one.
 struct TouchedCells {
   using Cell = std::pair<Name, std::vector<int64_t>>;
-  std::vector<Cell> stores, loads;
+  std::vector<Cell> stores, operands;
 
   static TouchedCells of(const Witness& witness) {
     const Kernel sized = witness.sized();
@@ -22,12 +38,17 @@ struct TouchedCells {
     for (const LoggedAccess& access : log_accesses(sized, witness.arguments(sized))) {
       const bool is_fixed =
           std::ranges::none_of(*access.indices, [](const Expr& index) { return index->has_load; });
-      const bool is_named = is_fixed && sized->argument(access.buffer) != nullptr;
-      (access.writes ? touched.stores : touched.loads)
-          .push_back(is_named ? Cell(access.buffer, access.cell) : Cell());
+      const Name name = sized->argument(access.buffer) != nullptr ? access.buffer : Name();
+      (access.writes ? touched.stores : touched.operands)
+          .push_back(is_fixed ? Cell(name, access.cell) : Cell());
+      if (!access.writes) continue;
+      std::vector<Binding> indices;
+      for (const Size& index : access.iteration) indices.push_back({index.name, integer(index.value)});
+      touched.operands.emplace_back(
+          Name(), std::vector{index_operands(sized, access.stmt->as<Store>()->value, indices)});
     }
     std::ranges::sort(touched.stores);
-    std::ranges::sort(touched.loads);
+    std::ranges::sort(touched.operands);
     return touched;
   }
 };
@@ -74,7 +95,7 @@ std::string_view change_between(const Witness& before, const Witness& after) {
   if (const std::string_view lost = ValueParts(before.kernel).lost_in(ValueParts(after.kernel));
       !lost.empty())
     return lost;
-  return old.loads != now.loads ? "loads" : "order";
+  return old.operands != now.operands ? "operands" : "order";
 }
 
 }  // namespace

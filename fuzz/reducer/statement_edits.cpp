@@ -32,6 +32,10 @@ class SiteEdits {
     if (const Site* outer = site_->enclosing_loop()) iterations.push_back(variable(outer->loop().var));
     for (const Expr& index : iterations)
       replace([&loop, index] { return substitute(loop.body, loop.var, index); });
+    replace_using_cell(
+        [&loop](const Expr& cell) { return substitute(loop.body, loop.var, as_type(Type::I64, cell)); });
+    store_instead(loop.lo);
+    store_instead(loop.hi);
     for (const int64_t trips : {2, 3}) {
       change<Loop>(
           [trips](Loop& copy) { std::tie(copy.lo, copy.hi) = std::pair(integer(0), integer(trips)); });
@@ -55,6 +59,7 @@ class SiteEdits {
 
   void list(const If& branch) const {
     replace([&branch] { return branch.then_body; });
+    store_instead(branch.condition);
     if (!branch.else_body.empty()) {
       replace([&branch] { return branch.else_body; });
       change<If>([](If& copy) { copy.else_body.clear(); });
@@ -71,6 +76,7 @@ class SiteEdits {
   }
 
   void list(const Store& store) const {
+    for (const Expr& index : store.indices) store_instead(index);
     if (!store.update) return;
     change<Store>([](Store& copy) { copy.update.reset(); });
     change<Store>([](Store& copy) { copy.update = Op::Add; });
@@ -91,6 +97,27 @@ class SiteEdits {
   void replace(std::function<Block()> make, size_t count = 1) const {
     edits_->emplace_back([outline = outline_, site = site_, make = std::move(make), count] {
       return *outline->replace(*site, make(), count);
+    });
+  }
+
+  // `make` gets the first cell of the last argument, which may then be read and written.
+  void replace_using_cell(std::function<Block(const Expr&)> make) const {
+    if (outline_->kernel()->arguments.empty()) return;
+    edits_->emplace_back([outline = outline_, site = site_, make = std::move(make)] {
+      const Buffer& last = outline->kernel()->arguments.back();
+      KernelData kernel =
+          *outline->replace(*site, make(load(last.name, last.type, Exprs(last.dims.size(), integer(0)))));
+      kernel.arguments.back().role = Role::InOut;
+      return kernel;
+    });
+  }
+
+  // A fault in an expression then looks the same wherever the expression stood.
+  void store_instead(const Expr& value) const {
+    if (value->depth == 1) return;
+    replace_using_cell([value](const Expr& cell) {
+      const Load& place = *cell.as<Load>();
+      return Block{statement(Store{Name("shown"), place.buffer, place.indices, as_type(cell.type(), value)})};
     });
   }
 

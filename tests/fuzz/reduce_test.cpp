@@ -119,6 +119,13 @@ TEST(Reduce, DoesNotSlipToAnotherFailure) {
   }
 }
 
+TEST(Reduce, IsNotMisledByAWordThatIsAlsoAName) {
+  const StepList steps = with_loop_step("mine", [](Loop&) { throw std::logic_error("no total"); });
+  const Finding found{.kernel = "kernel k() { out total: i32; for i in 0..4 { total = 1 } }",
+                      .steps = {"mine i"}};
+  EXPECT_EQ(reduce(found, steps).finding.cause, "mine-crash-total");
+}
+
 TEST(Reduce, TellsAHangFromASlowCandidate) {
   const StepList steps = with_loop_step("mine", [](Loop& loop) {
     std::this_thread::sleep_for(std::chrono::milliseconds(holds_a_loop(loop) ? 1000000 : 40));
