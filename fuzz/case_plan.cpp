@@ -24,7 +24,7 @@ void CasePlan::add_builtin_and_generated_kernels() {
   }
   builtin_subjects += subjects.size();
   std::ranges::move(earlier, std::back_inserter(subjects));
-  generated_percent = 65;
+  generated_percent = 75;
 }
 
 void CasePlan::add_step(StepKind kind) {

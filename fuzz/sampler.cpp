@@ -16,6 +16,9 @@ constexpr int64_t attempts_per_step = 6;
 // on a kernel that will not come again, many sequences sweep through the steps that take no target.
 constexpr uint64_t sweeping_percent = 50;
 constexpr uint64_t swept_kinds_percent = 75;
+// Of the others, some mark loops first, since every later step on those must prove the marks again.
+constexpr uint64_t marking_percent = 40;
+constexpr auto marking_steps = std::to_array<std::string_view>({"vectorize", "parallelize"});
 
 // Draws kinds of step by weight, and learns as one sequence grows.
 class KindLottery {
@@ -242,6 +245,9 @@ void verify_result(const Applied& applied) {
 Sampler::Sampler(const StepList& steps, int max_steps) : steps_(&steps), max_steps_(max_steps) {
   for (size_t kind = 0; kind < steps.kinds().size(); ++kind) {
     if (takes_no_target(steps.kinds()[kind])) whole_kernel_kinds_.push_back(kind);
+    // Twice, as there is often a second loop.
+    if (std::ranges::count(marking_steps, steps.kinds()[kind].info.name) > 0)
+      marking_kinds_.insert(marking_kinds_.end(), 2, kind);
   }
 }
 
@@ -253,7 +259,10 @@ History Sampler::sample(const Kernel& kernel, Random random, const Listener& lis
     const int64_t before = random.percent(60) ? 0 : random.between(1, (length + 1) / 2);
     sequence.extend(before, false);
     sequence.sweep(whole_kernel_kinds_);
-    sequence.extend(random.between(0, (length - before) / 2), true);
+    sequence.extend(random.between(1, (length - before) / 2 + 1), true);
+  } else if (visits == Visits::One && random.percent(marking_percent)) {
+    sequence.sweep(marking_kinds_);
+    sequence.extend((3 * length + 3) / 4, true);
   } else {
     sequence.extend(length, true);
   }

@@ -40,6 +40,7 @@ class Sampler {
   const StepList* steps_;
   int max_steps_;
   std::vector<size_t> whole_kernel_kinds_;
+  std::vector<size_t> marking_kinds_;
 };
 
 // One random sequence, which the kernel, the seed and the list determine.

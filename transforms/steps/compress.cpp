@@ -128,7 +128,7 @@ Result<Kernel> compressed(const Outline& outline, Name buffer) {
 
 struct Compress {
   static constexpr StepInfo info{
-      "compress", "Shrinks a tmp to the cells that are live at once, down to a rolling window.", 8};
+      "compress", "Shrinks a tmp to the cells that are live at once, down to a rolling window.", 12};
 
   Name buffer;
 
@@ -139,7 +139,7 @@ struct Compress {
 };
 
 struct CompressAll : WholeKernel {
-  static constexpr StepInfo info{"compress_all", "Compresses every tmp that allows it.", 5};
+  static constexpr StepInfo info{"compress_all", "Compresses every tmp that allows it.", 6};
 
   static Kernel apply(const Outline& outline, std::monostate) { return for_each_tmp(outline, compressed); }
 };

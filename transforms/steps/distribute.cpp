@@ -11,7 +11,8 @@ namespace nestsmith {
 namespace {
 
 struct Distribute {
-  static constexpr StepInfo info{"distribute", "Cuts a loop's body into parts, each in a loop of its own."};
+  static constexpr StepInfo info{"distribute", "Cuts a loop's body into parts, each in a loop of its own.",
+                                 24};
 
   Name loop;
   Names after;

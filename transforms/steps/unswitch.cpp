@@ -54,7 +54,7 @@ class Assumption {
 
 struct Unswitch : OnOneLoop {
   static constexpr StepInfo info{"unswitch",
-                                 "Moves a branch that is the same in every iteration outside its loop.", 12};
+                                 "Moves a branch that is the same in every iteration outside its loop.", 24};
 
   struct Plan {
     const Site* site;
