@@ -3,6 +3,8 @@
 #include <benchmark/benchmark.h>
 #include <nestsmith/fuzz/cases.h>
 #include <nestsmith/fuzz/generate.h>
+#include <nestsmith/fuzz/mutate.h>
+#include <nestsmith/fuzz/reference.h>
 #include <nestsmith/ir/text/parse.h>
 #include <nestsmith/ir/text/print.h>
 #include <nestsmith/kernels/builtin.h>
@@ -57,6 +59,27 @@ void generate(benchmark::State& state) {
   state.SetItemsProcessed(state.iterations());
 }
 BENCHMARK(generate)->Unit(benchmark::kMicrosecond);
+
+// `usable` is the share of mutants that differ from their kernel and run without a fault.
+void mutate(benchmark::State& state) {
+  std::vector<Kernel> kernels;
+  for (const BuiltinKernel& builtin : builtin_kernels()) kernels.push_back(builtin.kernel());
+  uint64_t seed = 0;
+  for ([[maybe_unused]] auto _ : state) {
+    benchmark::DoNotOptimize(mutate_kernel(kernels[seed % kernels.size()], seed));
+    ++seed;
+  }
+  constexpr uint64_t judged = 2000;
+  double usable = 0;
+  for (seed = 0; seed < judged; ++seed) {
+    const Kernel& original = kernels[seed % kernels.size()];
+    const Kernel mutant = mutate_kernel(original, seed);
+    const bool runs = fuzz::Reference::make(mutant, fuzz::InputRecipe{seed}, fuzz::Engine::Interpreter).has_value();
+    usable += runs && mutant != original ? 1 : 0;
+  }
+  state.counters["usable"] = usable / judged;
+}
+BENCHMARK(mutate)->Unit(benchmark::kMicrosecond)->Iterations(20000);
 
 void parse_generated(benchmark::State& state) {
   std::vector<std::string> texts(256);
