@@ -32,7 +32,7 @@ constexpr auto feature_table = std::to_array<FeatureInfo>({
      needing(Feature::Functions).with(Feature::Selects)},
     {Feature::MixedTypes, "mixed-types", "Arrays of several types in one kernel."},
     {Feature::LibraryMath, "library-math", "exp, log, pow, sin, cos and tanh."},
-    {Feature::EdgeValues, "edge-values", "Literal -0.0, infinities, NaN and integer extremes."},
+    {Feature::EdgeValues, "edge-values", "-0.0, infinities, NaN and integer extremes, literal or computed."},
     {Feature::Relaxed, "relaxed", "Kernels whose float reductions may be reordered."},
     {Feature::Marks, "marks", "Loops that are marked vector or parallel from the start."},
     {Feature::Hints, "hints", "likely, unlikely, movable and iterative, whether or not they fit."},

@@ -182,7 +182,9 @@ Array& Generator::argument(Role role, size_t rank, uint64_t variant) {
   const std::array<std::string_view, 3> letters = {"ABC", place.in_second_part ? "EFGLOS" : "XYZUVD", "PQR"};
   const std::string_view own = letters[static_cast<size_t>(role)];
   const char letter = own[variant % own.size()];
-  return slot(letter, role, rank, draw_type(dice_["argument"][letter][rank]));
+  // Some steps must read a cell before they write it, which only an `inout` allows.
+  const bool is_readable = role == Role::Out && dice_["readable outputs"].percent(35);
+  return slot(letter, is_readable ? Role::InOut : role, rank, draw_type(dice_["argument"][letter][rank]));
 }
 
 Array& Generator::index_argument(Role role, size_t rank) {

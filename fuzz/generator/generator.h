@@ -135,6 +135,8 @@ class Generator : public Swarm {
 
   // identities.cpp
   Expr near_identity(Dice at, const Expr& x);
+  // At that percentage of places, a value that is often at an edge of its type even on plain inputs.
+  Expr perhaps_extreme(Dice at, uint64_t percent, const Expr& x);
   Index index_identity(Dice at);
 
   // conditions.cpp

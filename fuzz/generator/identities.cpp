@@ -8,7 +8,7 @@ namespace {
 
 Op draw_binary(Dice at, Type type) {
   using enum Op;
-  if (is_float(type)) return at.pick({Add, Sub, Mul, Div, Min, Max});
+  if (is_float(type)) return at.pick({Add, Add, Sub, Sub, Mul, Mul, Div, Div, Min, Max});
   return at.pick({Add, Sub, Mul, Div, Mod, Min, Max, BitAnd, BitOr, BitXor, Shl, Shr, UShr});
 }
 
@@ -63,32 +63,47 @@ Expr doubtful_test(Generator& g, Dice at, const Expr& x, const Expr& y) {
 
 }  // namespace
 
+Expr Generator::perhaps_extreme(Dice at, uint64_t percent, const Expr& x) {
+  if (!at["extreme"].percent(percent) || !may(Feature::EdgeValues)) return x;
+  const Type type = x.type();
+  // Each end of the type, 0 and -1.
+  if (!is_float(type)) return operation(Op::Shl, {x, integer(8 * bytes_of(type) - 1, type)}) - x / 2 % 2;
+  // Both zeros, and from the quotient both infinities and NaN too.
+  const Expr whole = cast(type, cast(Type::I32, x * 2));
+  if (at["product"].percent(40)) return whole * x;
+  return whole / cast(type, cast(Type::I32, x * 64) % 3 - 1);
+}
+
 Expr Generator::near_identity(Dice at, const Expr& x) {
   const Type type = x.type();
   const Op op = draw_binary(at["op"], type);
   const auto other = [&] { return leaf(at["other"], type); };
-  switch (at["form"].below(12)) {
+  switch (at["form"].below(14)) {
     case 0:
     case 1:
-    case 2: return in_either_order(at, op, x, draw_special_literal(at["special"], *this, type));
-    case 3: return operation(op, {x, x});
-    case 4:
-    case 5: {
+      return in_either_order(at, op, x,
+                             number(op == Op::Mul || op == Op::Div ? at["unit"].pick({0, 1, -1}) : 0, type));
+    case 2:
+    case 3:
+    case 4: return in_either_order(at, op, x, draw_special_literal(at["special"], *this, type));
+    case 5: return operation(op, {x, x});
+    case 6:
+    case 7: {
       const Op outer = at["same op"].percent(70) ? op : draw_binary(at["outer"], type);
       const Expr inner = in_either_order(at["inner"], op, x, literal(at["first"], type));
       return in_either_order(at, outer, inner, literal(at["second"], type));
     }
-    case 6: {
+    case 8: {
       const Expr y = at["literal"].percent(60) ? literal(at["first"], type) : other();
       return operation(opposite_of(op, at["opposite"], type), {operation(op, {x, y}), y});
     }
-    case 7: {
+    case 9: {
       const Expr inner = at["binary"].percent(35) ? operation(op, {x, other()})
                                                   : operation(draw_unary(at["inner"], type), {x});
       return operation(draw_unary(at["outer"], type), {inner});
     }
-    case 8: return cast(type, cast(at["via"].pick({Type::I32, Type::I64, Type::F32, Type::F64}), x));
-    case 9: {
+    case 10: return cast(type, cast(at["via"].pick({Type::I32, Type::I64, Type::F32, Type::F64}), x));
+    case 11: {
       const Expr y = other();
       const Expr test = operation(draw_comparison(at["comparison"]), {x, y});
       return may(Feature::Selects) ? select(test, at["equal arms"].percent(15) ? y : x, y) : cast(type, test);
@@ -126,27 +141,27 @@ Index Generator::divided_or_clamped(Dice at) {
   }
   if (!may(Feature::DivMod)) return inner;
   switch (at["form"].below(17)) {
-    case 14:
-    case 15:
-    case 16: {
+    case 0:
+    case 1:
+    case 2: {
       // The dividend just reaches the divisor, or just fails to.
       const Index dividend = at["bare"].percent(60) ? inner + at["shift"].pick({0, 1, 1, 2}) : x;
       return cut(dividend, exactly(above(dividend.hi + at["margin"].pick({0, 0, 1, 1, -1}), {1})));
     }
-    case 0:
-    case 1: return cut(x, d);
-    case 2: return cut(x, -d);
     case 3:
-    case 4: return cut(x % (d * e + nudge), d);
-    case 5:
-    case 6: return cut(x / d + at["between"].pick({0, 0, 0, 1, -1}), at["negative"].percent(15) ? -e : e);
-    case 7: return cut(x % d * e + nudge, d);
+    case 4: return cut(x, d);
+    case 5: return cut(x, -d);
+    case 6:
+    case 7: return cut(x % (d * e + nudge), d);
     case 8:
-    case 9:
+    case 9: return cut(x / d + at["between"].pick({0, 0, 0, 1, -1}), at["negative"].percent(15) ? -e : e);
+    case 10: return cut(x % d * e + nudge, d);
+    case 11:
+    case 12:
       return x / d * (d + at["scale"].pick({0, 0, 0, 1})) +
              (x + at["shift"].pick({0, 0, 0, 1})) % (d + std::abs(nudge));
-    case 10: return cut(x / e * e + outer % e, d);
-    case 11: return cut(inner + at["shift"].pick({0, 0, 1, -1}), extent);
+    case 13: return cut(x / e * e + outer % e, d);
+    case 14: return cut(inner + at["shift"].pick({0, 0, 1, -1}), extent);
     default: {
       const bool is_bounded = outer.lo.is_constant() && outer.hi.is_constant() && outer.lo.least >= 0;
       return cut((is_bounded ? outer * extent : extent * e) + inner, extent);

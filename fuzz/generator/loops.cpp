@@ -98,7 +98,7 @@ Stmt Generator::loop(const Range& range, const Body& body) {
 Stmt Generator::marked(Dice at, const Stmt& stmt) {
   Loop result = *stmt.as<Loop>();
   if (!is_plainly_independent(result, data_) || !may(Feature::Marks)) return stmt;
-  result.marks.parallel = at["parallel"].percent(25);
+  result.marks.parallel = at["parallel"].percent(35);
   if (!result.marks.parallel || at["both"].percent(65))
     result.marks.vector = at["lanes"].pick({2, 4, 4, 8, 8, 16, 16, 16, 32, 64});
   return statement(std::move(result));

@@ -142,6 +142,8 @@ Expr Generator::second_operand(Dice at, Op op, Type type, int depth) {
   const bool divides = op == Op::Div || op == Op::Mod;
   if (depth < 0 || at["literal"].percent(divides || is_shift(op) ? 55 : 28)) {
     if (!is_shift(op) || at["any count"].percent(15)) return literal(at["value"], type);
+    if (at["at a width"].percent(30))
+      return integer(at["count"].pick({8, 16, 32, 32, 32, 64}) + at["nudge"].between(-1, 1), type);
     return integer(at["count"].between(1, at["short"].percent(50) ? 4 : 8 * bytes_of(type) + 2), type);
   }
   Expr y = value(at["value"], type, depth);

@@ -10,6 +10,7 @@ Stmt accumulate_into(Generator& g, Dice at, const Cell& cell, Op update) {
   // A term that changes with every loop, so that each one that is lost or repeated shows.
   const size_t rank = std::min(g.place.loops.size(), Generator::max_rank);
   Expr term = converted(at, type, g.cell_of(at["cell"], g.argument(Role::In, rank, 0)).read());
+  term = g.perhaps_extreme(at, 6, term);
   if (at["product"].percent(35)) term = term * g.leaf(at["factor"], type);
   if (at["longer"].percent(25)) term = g.combined(at, term, filler(g, at["filler"], type));
   return store(cell, g.update_operand(at["operand"], update, scaled_for(cell, term)), update);

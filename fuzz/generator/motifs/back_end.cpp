@@ -44,6 +44,7 @@ Expr lane_operand(Generator& g, Dice at, Type type) {
 
 Expr lane_value(Generator& g, Dice at, Type type) {
   Expr x = lane_operand(g, at["operand"], type);
+  if (!x->pure()) x = g.perhaps_extreme(at, 15, x);
   for (int round = at["operations"].pick({0, 1, 1, 1, 1, 2, 2}); round > 0; --round) {
     const Dice own = at["operation"][round];
     const bool calls_library =

@@ -29,6 +29,17 @@ Block bystander(Generator& g, Dice at) {
   return {store(cell, filler(g, at["value"], cell.type()))};
 }
 
+// A nest with a dependence of its own beside one with none, whose marks would not hold for the two fused.
+Block unequal_neighbours(Generator& g, Dice at, const std::vector<Bound>& extents, Array& array) {
+  Block plain = g.nest(at["nest"], extents, [&] { return bystander(g, at["bystander"]); });
+  if (at["marked"].percent(70)) plain = {g.marked(at["marks"], plain[0])};
+  Block linked = g.nest(at["nest"], extents, [&] {
+    Block first = link_end(g, at["link"], array, false);
+    return concatenated(std::move(first), link_end(g, at["link"], array, true));
+  });
+  return at["plain first"].percent(70) ? concatenated(plain, linked) : concatenated(linked, plain);
+}
+
 }  // namespace
 
 Block dependence_nest(Generator& g, Dice at) {
@@ -64,6 +75,7 @@ Block adjacent_loops(Generator& g, Dice at) {
   const std::vector<Bound> extents = g.extents(depth);
   const size_t shared = depth > 1 && at["enclosed"].percent(35) ? 1 : 0;
   Array& array = linked_array(g, at["array"], depth);
+  if (at["one loop"].percent(18)) return unequal_neighbours(g, at, extents, array);
   // Of three loops, any two may hold the link.
   const uint64_t count = at["three"].percent(25) ? 3 : 2;
   const uint64_t unlinked = count == 3 ? at["unlinked"].below(3) : count;

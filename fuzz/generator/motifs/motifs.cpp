@@ -20,7 +20,7 @@ struct Motif {
 
 constexpr std::array motifs = {Motif{Feature::FreeNests, 16, free_nest},
                                Motif{Feature::Dependences, 15, dependence_nest},
-                               Motif{Feature::AdjacentLoops, 9, adjacent_loops},
+                               Motif{Feature::AdjacentLoops, 11, adjacent_loops},
                                Motif{Feature::Pipelines, 9, pipeline},
                                Motif{Feature::Scratch, 6, scratch_nest},
                                Motif{Feature::Accumulators, 9, accumulator_nest},

@@ -11,7 +11,7 @@ Block identity_statement(Generator& g, Dice at, uint64_t variant, bool of_values
   const Cell cell = result_cell(g, variant);
   const Type type = cell.type();
   if (of_values) {
-    const Expr once = g.near_identity(at["identity"], g.leaf(at["leaf"], type));
+    const Expr once = g.near_identity(at["identity"], g.perhaps_extreme(at, 45, g.leaf(at["leaf"], type)));
     return {store(cell, at["twice"].percent(25) ? g.near_identity(at["second identity"], once) : once)};
   }
   Block out;
