@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <set>
+#include <sstream>
 
 namespace nestsmith::fuzz {
 namespace {
@@ -17,6 +18,9 @@ constexpr std::string_view kernel_words =
     "iterative true false inf nan min max abs floor sqrt fma exp log pow sin cos tanh";
 
 constexpr std::string_view filler_words = "the and with that its has was are gave invalid command";
+
+// Beside the first line. The outer frames of a traceback vary with the kernel.
+constexpr size_t telling_last_lines = 3;
 
 bool is_word_letter(unsigned char c) { return std::isalnum(c) != 0 || c == '_'; }
 
@@ -40,6 +44,19 @@ std::string without_quotations(std::string text) {
   return text;
 }
 
+std::vector<std::string> telling_words(std::string_view line, const std::set<std::string_view>& quoted) {
+  std::vector<std::string> kept;
+  std::string_view previous;
+  for (const std::string_view word : words_in(line)) {
+    const std::string_view stem = word.substr(0, word.find('_'));
+    const bool has_digit = word.find_first_of("0123456789") != std::string_view::npos;
+    if (has_digit ? previous == "signal" || previous == "code" : stem.size() >= 3 && !quoted.contains(stem))
+      kept.emplace_back(word);
+    previous = word;
+  }
+  return kept;
+}
+
 }  // namespace
 
 std::string_view Finding::guilty_step() const {
@@ -57,16 +74,18 @@ std::vector<std::string> Finding::gist() const {
   for (const std::string_view text : {std::string_view(kernel), kernel_words, filler_words}) {
     for (const std::string_view word : words_in(text)) quoted.insert(word.substr(0, word.find('_')));
   }
-  const std::string message = without_quotations(detail);
+  std::vector<std::vector<std::string>> lines;
+  std::istringstream message(without_quotations(detail));
+  for (std::string line; std::getline(message, line);) {
+    std::vector<std::string> words = telling_words(line, quoted);
+    if (lines.empty() || !words.empty()) lines.push_back(std::move(words));
+  }
+  if (lines.size() > 1 + telling_last_lines) lines.erase(lines.begin() + 1, lines.end() - telling_last_lines);
   std::vector<std::string> kept;
-  std::string_view previous;
-  for (const std::string_view word : words_in(message)) {
-    const std::string_view stem = word.substr(0, word.find('_'));
-    const bool has_digit = word.find_first_of("0123456789") != std::string_view::npos;
-    const bool tells =
-        has_digit ? previous == "signal" || previous == "code" : stem.size() >= 3 && !quoted.contains(stem);
-    if (tells && std::ranges::count(kept, word) == 0) kept.emplace_back(word);
-    previous = word;
+  for (const std::vector<std::string>& line : lines) {
+    for (const std::string& word : line) {
+      if (std::ranges::count(kept, word) == 0) kept.push_back(word);
+    }
   }
   return kept;
 }

@@ -25,7 +25,7 @@ class FindingReducer {
     std::optional<Finding> now =
         replay_within(given_, was_runaway ? scaled(first_runaway_limits, 8, full) : full);
     if (!now) return {given_, true, false};
-    now->results.clear();
+
     // Under a short limit, a slow step may have been blamed in the place of the one that hangs.
     chain_ = {was_runaway && is_runaway(now->kind) ? given_ : *now};
     const double replay_seconds = deadline_.spent();

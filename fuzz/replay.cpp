@@ -6,6 +6,7 @@
 #include <nestsmith/fuzz/sampler.h>
 #include <nestsmith/ir/run/inputs.h>
 #include <nestsmith/ir/text/parse.h>
+#include <nestsmith/ir/text/print.h>
 
 #include <algorithm>
 
@@ -28,6 +29,29 @@ void check_steps(const Finding& finding, const StepList& steps) {
     if (const std::string command = check_command_of(finding); !command.empty())
       advice += " In the finding's folder, this shows the failure without it:\n  " + command;
     throw Error(fmt::format("{}\n{}", error.what(), advice), error.where);
+  }
+}
+
+// Applies the suspect's steps, and keeps its steps and results up to date with how far they have got.
+bool apply_announcing(History& history, Finding& suspect, const StepList& steps, const Announce& announce) {
+  const std::vector<std::string> lines = suspect.steps;
+  suspect.culprit = Culprit::Step;
+  suspect.results.clear();
+  const auto update = [&] {
+    while (suspect.results.size() < history.steps.size())
+      suspect.results.push_back(to_string(history.steps[suspect.results.size()].kernel));
+    announce(suspect);
+  };
+  try {
+    const bool applied = apply_steps(history, lines, steps, [&](size_t count) {
+      suspect.steps.assign(lines.begin(), lines.begin() + count);
+      update();
+    });
+    update();
+    return applied;
+  } catch (const StepFailure&) {
+    update();  // with the result that is invalid
+    throw;
   }
 }
 
@@ -77,24 +101,23 @@ std::optional<Finding> replay(const Finding& finding, const StepList& steps) {
   const auto inquiry = [&](const Announce& announce) -> std::optional<Finding> {
     History history{kernel};
     Finding suspect = finding;
-    const auto suspect_step = [&](size_t count, Culprit culprit) {
-      suspect.culprit = culprit;
-      suspect.steps.assign(finding.steps.begin(), finding.steps.begin() + count);
-      announce(suspect);
-    };
-    if (!apply_steps(history, finding.steps, all_steps,
-                     [&](size_t count) { suspect_step(count, Culprit::Step); }))
-      return std::nullopt;
-    suspect_step(0, Culprit::Interpreter);
+    if (!apply_announcing(history, suspect, all_steps, announce)) return std::nullopt;
+    suspect.culprit = Culprit::Interpreter;
+    suspect.steps.clear();
+    announce(suspect);
     const Kernel& sized = keeps_sizes_free(history) ? resized : kernel;
     const auto reference = Reference::make(sized, arguments_of(trial, sized), trial.engine,
                                            std::numeric_limits<int64_t>::max(), trial.inputs);
-    if (reference) return examine(history, *reference, isa, finding, announce);
+    if (reference) return examine(history, *reference, isa, suspect, announce);
     suspect.kind = FailureKind::Fault;
     suspect.detail = reference.error().message;
     return suspect;
   };
-  return isolate(inquiry, trial.limits);
+  std::optional<Finding> now = isolate(inquiry, trial.limits);
+  if (!now) return now;
+  now->results.resize(std::min(now->results.size(), now->steps.size()));
+  if (trial.sizes.empty()) now->trial.sizes.clear();
+  return now;
 }
 
 }  // namespace nestsmith::fuzz

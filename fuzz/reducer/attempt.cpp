@@ -6,12 +6,15 @@
 #include <nestsmith/ir/run/outputs.h>
 #include <nestsmith/ir/text/print.h>
 
+#include <algorithm>
+
 namespace nestsmith::fuzz {
 namespace {
 
 // After the witness's own inputs, since an edit may leave a fault that only other values show.
 constexpr std::array other_styles = {InputStyle::Plain, InputStyle::Edges, InputStyle::Wide,
                                      InputStyle::Edges, InputStyle::Coarse};
+constexpr int64_t lines_of_a_cut_message = 12;
 constexpr int64_t most_interpreted_cells = int64_t{1} << 22;
 constexpr int64_t most_native_cells = int64_t{1} << 26;
 constexpr int64_t native_reference_budget = int64_t{1} << 31;
@@ -28,7 +31,12 @@ bool SoughtFailure::is_shown_by(const Finding& finding) const {
   const auto gist_of = [both = model_.kernel + finding.kernel](const Finding& each) {
     return Finding{.kind = each.kind, .detail = each.detail, .kernel = both}.gist();
   };
-  return gist_of(finding) == gist_of(model_);
+  const std::vector<std::string> sought = gist_of(model_);
+  const std::vector<std::string> found = gist_of(finding);
+  // Only the end of a long message is kept, so a smaller kernel's may show more.
+  if (std::ranges::count(model_.detail, '\n') < lines_of_a_cut_message) return found == sought;
+  return std::ranges::all_of(sought,
+                             [&](const std::string& word) { return std::ranges::count(found, word) != 0; });
 }
 
 Attempts::Attempts(const SoughtFailure& sought, const StepList& steps, double hang_seconds, Announce announce)
@@ -60,9 +68,9 @@ std::optional<Finding> Attempts::run(const Witness& witness) {
   const size_t variants = witness.tries_other_inputs ? 1 + other_styles.size() : 1;
   size_t variant = 0;
   // Drawn subscripts are in range, so if the second inputs fault too, the kernel is to blame.
-  if (!prepare(witness, sized, variant) && !too_large_ &&
-      (variants == 1 || !prepare(witness, sized, ++variant)))
-    return std::nullopt;
+  while (!prepare(witness, sized, variant) && !too_large_) {
+    if (++variant == std::min<size_t>(variants, 2)) return std::nullopt;
+  }
   if (too_large_ && is_miscompile(model.kind)) return std::nullopt;
   if (!apply(witness) || too_large_) return std::nullopt;
   if (!witness.run_sizes.empty() && !keeps_sizes_free(*history_)) return std::nullopt;

@@ -22,7 +22,8 @@ KernelData redirected(KernelData kernel, Name from, const Buffer& to, const Subs
     return {statement(Store{store->label, to.name, subscripts(store->indices),
                             as_type(loaded(to.type), store->value), store->update})};
   });
-  return map_buffers(std::move(kernel), [&](Buffer buffer) { return buffer.name == to.name ? to : buffer; });
+  return map_buffers(std::move(kernel),
+                     [&](const Buffer& buffer) { return buffer.name == to.name ? to : buffer; });
 }
 
 KernelData with_loads_replaced(const KernelData& kernel, Name buffer,

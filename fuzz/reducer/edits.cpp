@@ -100,7 +100,7 @@ KernelData map_all_nodes(KernelData kernel, const ExprMap& map) {
   return map_roots(std::move(kernel), [&](const Expr& root) { return map_nodes(root, map); });
 }
 
-KernelData map_buffers(KernelData kernel, const std::function<Buffer(Buffer)>& map) {
+KernelData map_buffers(KernelData kernel, const std::function<Buffer(const Buffer&)>& map) {
   for (Buffer& argument : kernel.arguments) argument = map(argument);
   kernel.body = map_statements(kernel.body, [&](const Stmt& stmt) -> Block {
     return {stmt.as<Buffer>() != nullptr ? statement(map(*stmt.as<Buffer>())) : stmt};

@@ -34,7 +34,7 @@ void for_each_root(const KernelData& kernel, const std::function<void(const Expr
 KernelData map_all_nodes(KernelData kernel, const ExprMap& map);
 
 // Maps each argument and `tmp`.
-KernelData map_buffers(KernelData kernel, const std::function<Buffer(Buffer)>& map);
+KernelData map_buffers(KernelData kernel, const std::function<Buffer(const Buffer&)>& map);
 std::vector<const Buffer*> buffers_of(const Outline& outline);
 
 // The value as that type, in place of any cast that it has.

@@ -11,6 +11,8 @@ std::string answer_of(const std::function<std::string()>& question, const Limits
 // Does the finding fail at all, with this kernel in the place of its own?
 bool fails_with(Finding finding, const Kernel& kernel, const SearchPlan& plan);
 
+inline Marks without_vector(Marks marks) { return {0, marks.parallel, marks.independent}; }
+
 // With no marks but those that `keep` leaves.
 Kernel with_fewer_marks(const Kernel& kernel, const std::function<Marks(Marks)>& keep);
 

@@ -38,6 +38,7 @@ Kernel refuting_kernel(const Scope& scope, const Expr& condition) {
   const Name flag("refuted__");
   KernelData data = *scope.kernel();
   data.name = flag;
+  for (Buffer& argument : data.arguments) argument.role = Role::In;
   std::map<Name, Type> open;
   data.body = {statement(If{negation(condition), {statement(Store{flag, flag, {}, integer(1)})}})};
   for (const Frame* frame = &scope.frame(); frame->depth > 0; frame = frame->parent.get()) {
@@ -87,7 +88,7 @@ class ClaimTester {
     if (!found.empty() || is_float(expr.type())) return found;
     const Interval values = scope.range(expr);
     const bool is_wrong = values != Interval::of(expr.type()) && is_refuted(scope, within(expr, values));
-    return is_wrong ? fmt::format("range-{}", word_for(expr)) : "";
+    return is_wrong ? fmt::format("range-{}", family_of_operation(expr)) : "";
   }
 
   // The smallest part of an expression that is simplified wrongly.
@@ -172,7 +173,7 @@ std::string source_of_false_claim(const Witness& witness, const std::function<vo
   for (const ClaimLog::Simplification& claim : simplifications) {
     if (tester.differ(claim.scope, claim.before, claim.after))
       return fmt::format("simplifier-{}",
-                         word_for(tester.wrong_part(claim.scope, claim.before, claim.overflow)));
+                         family_of_operation(tester.wrong_part(claim.scope, claim.before, claim.overflow)));
   }
   return "";
 }

@@ -50,6 +50,19 @@ bool is_miscompiled(const Kernel& probe, std::optional<Isa> isa) {
   return false;
 }
 
+// Also with a literal for each operand in turn, which a stage may have put there.
+bool is_wrong_alone(const Expr& operation, int lanes, std::optional<Isa> isa) {
+  Exprs forms = {operation};
+  const Exprs& operands = operation.as<Apply>()->args;
+  for (size_t i = 0; operands.size() > 1 && i < operands.size(); ++i) {
+    Exprs changed = operands;
+    changed[i] = literal_of(changed[i].type(), 0);
+    forms.push_back(with_children(operation, std::move(changed)));
+  }
+  return std::ranges::any_of(forms,
+                             [&](const Expr& form) { return is_miscompiled(probe_of(form, lanes), isa); });
+}
+
 std::string wrong_operation(const Kernel& kernel, std::optional<Isa> isa) {
   Exprs operations;
   int widest = 0;
@@ -60,7 +73,7 @@ std::string wrong_operation(const Kernel& kernel, std::optional<Isa> isa) {
   for_each_stmt(kernel->body, [&](const Stmt& stmt) {
     const auto* store = stmt.as<Store>();
     if (store != nullptr && store->update)
-      operations.push_back(stored_value(*store, variable(store->buffer, store->value.type())));
+      operations.push_back(stored_value(*store, load(store->buffer, store->value.type())));
     if (const auto* loop = stmt.as<Loop>()) widest = std::max(widest, loop->marks.vector);
   });
   for (const int lanes : {0, widest}) {
@@ -70,8 +83,8 @@ std::string wrong_operation(const Kernel& kernel, std::optional<Isa> isa) {
       return "";
     }
     for (const Expr& each : operations) {
-      if (is_miscompiled(probe_of(each, lanes), isa))
-        return fmt::format("{}{}", lanes != 0 ? "vector-" : "", word_for(each));
+      if (is_wrong_alone(each, lanes, isa))
+        return fmt::format("{}{}", lanes != 0 ? "vector-" : "", family_of_operation(each));
     }
   }
   return "";
@@ -120,9 +133,7 @@ std::string native_cause(const Finding& finding, const SearchPlan& plan) {
   }
   // Whatever the reducer has left is needed.
   if (!kernel->functions.empty()) return "call";
-  if (needs(
-          with_fewer_marks(kernel, [](Marks marks) { return Marks{0, marks.parallel, marks.independent}; })))
-    return has_update(kernel) ? "vector-update" : "vector";
+  if (needs(with_fewer_marks(kernel, without_vector))) return has_update(kernel) ? "vector-update" : "vector";
   return has_parallel_loop(kernel) ? "parallel" : "scalar";
 }
 

@@ -20,4 +20,14 @@ inline std::string_view word_for(const Expr& expr) {
   return kinds[expr->kind.index()];
 }
 
+// The same, but with one word for operators that share most of their code.
+inline std::string_view family_of_operation(const Expr& expr) {
+  const auto* apply = expr.as<Apply>();
+  if (apply == nullptr) return word_for(expr);
+  if (apply->op >= Op::Shl && apply->op <= Op::UShr) return "shift";
+  if (apply->op >= Op::BitAnd && apply->op <= Op::BitXor) return "bitwise";
+  if (is_comparison(apply->op)) return "comparison";
+  return is_library_function(apply->op) ? "library" : word_for(expr);
+}
+
 }  // namespace nestsmith::fuzz

@@ -105,7 +105,8 @@ class Searcher {
       std::optional<Witness> smaller;
       while (!smaller && cursor().candidate < candidates.size()) {
         const std::optional<Finding> found = try_candidate(candidates[cursor().candidate], attempts, tried);
-        if (found && (smaller = readable(*found))) send(smaller_tag + encode(*found));
+        if (found) smaller = readable(*found);
+        if (smaller) send(smaller_tag + encode(*found));
         if (!smaller) ++cursor().candidate;
       }
       if (smaller) {

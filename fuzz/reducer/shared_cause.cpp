@@ -30,9 +30,8 @@ bool goes_wrong(const Witness& witness, const Kernel& result) {
 // Every step has its marks proved again, and may first have a tmp made private.
 std::string wrong_service(const Witness& witness, const Kernel& result) {
   if (!goes_wrong(witness, result)) return "";
-  if (!goes_wrong(witness, with_fewer_marks(result, [](Marks marks) { return Marks{marks.vector}; })))
-    return "mark-parallel";
-  if (!goes_wrong(witness, with_fewer_marks(result, [](Marks) { return Marks{}; }))) return "mark-vector";
+  if (!goes_wrong(witness, with_fewer_marks(result, without_vector))) return "mark-vector";
+  if (!goes_wrong(witness, with_fewer_marks(result, [](Marks) { return Marks{}; }))) return "mark-parallel";
   const Outline outline(witness.kernel);
   for (const Site& site : outline.sites()) {
     const std::optional<Kernel> sunk =

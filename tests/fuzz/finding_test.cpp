@@ -126,6 +126,8 @@ TEST_F(FindingFiles, HaveASignatureWithoutParticulars) {
   EXPECT_EQ(signature("can't move 'tile' over i_2 at 0x51f0"),
             signature("can't move 'other' over jo at 0x7"));
   EXPECT_NE(signature("exited with code 1"), signature("exited with code 2"));
+  EXPECT_EQ(signature("failed\nvisit_loop\nvisit\nlookup\nKeyError"),
+            signature("failed\nvisit\nlookup\nKeyError"));
   EXPECT_NE(signature("no bound"), signature("no body"));
 }
 

@@ -71,6 +71,7 @@ TEST(Reduce, ShrinksKernelStepsAndInputsAlikeEachTime) {
   EXPECT_EQ(reduced.detail, "A is 1, and should be 0");
   EXPECT_THAT(reduced.results, ElementsAre(testing::HasSubstr("for i in 0..0")));
   EXPECT_EQ(encode(reduce(found, steps).finding), encode(reduced));
+  EXPECT_EQ(encode(reduce(reduced, steps).finding), encode(reduced));
   ASSERT_GT(on_the_way.size(), 5);
   for (const Finding& smaller : on_the_way) EXPECT_EQ(replay(smaller, steps).value().detail, smaller.detail);
 }
