@@ -4,6 +4,7 @@
 #include <nestsmith/env/cost/model/model.h>
 #include <nestsmith/fuzz/generate.h>
 #include <nestsmith/fuzz/sampler.h>
+#include <nestsmith/ir/builder.h>
 #include <nestsmith/ir/text/parse.h>
 #include <nestsmith/ir/text/print.h>
 #include <nestsmith/kernels/builtin.h>
@@ -100,6 +101,18 @@ TEST(ModelledCost, IsPositiveAndDependsOnTheTextAlone) {
     EXPECT_TRUE(cycles > 0 && std::isfinite(cycles)) << seed;
     EXPECT_EQ(modelled_cost(parse_kernel(to_string(kernel))), cycles) << seed;
   }
+}
+
+TEST(ModelledCost, KeepsApartTwoPlacesThatShareACondition) {
+  KernelBuilder b("k");
+  const auto y = b.inout("Y", Type::F32, {integer(200)});
+  b.loop("i", integer(0), integer(200), [&](const Expr& i) {
+    const Expr early = lt(i, integer(100));
+    b.branch(early, [&] { b.store(y(i), operation(Op::Sqrt, {y(i)})); });
+    b.branch(lt(integer(150), i), [&] { b.branch(early, [&] { b.store(y(i), y(i) / y(i + -1)); }); });
+  });
+  const Kernel kernel = b.build();
+  EXPECT_EQ(modelled_cost(kernel), modelled_cost(parse_kernel(to_string(kernel))));
 }
 
 TEST(ModelledCost, IsFiniteForKernelsThatNeverEnd) {

@@ -2,6 +2,7 @@
 #include <nestsmith/env/cost/model/caches.h>
 #include <nestsmith/env/cost/model/demand.h>
 #include <nestsmith/env/cost/model/model.h>
+#include <nestsmith/ir/traverse.h>
 
 #include <cmath>
 
@@ -144,6 +145,19 @@ class FunctionTime {
   Rehearsal rehearsal_;
 };
 
+Expr with_own_conditions(const Expr& expr) {
+  Expr mapped = map_children(expr, [](const Expr& child) { return with_own_conditions(child); });
+  return mapped.type() == Type::Bool ? Expr(std::make_shared<const ExprNode>(*mapped.operator->())) : mapped;
+}
+
+// A profile knows a condition by its node, so two places that shared one would share their frequencies.
+Kernel with_own_conditions(const Kernel& kernel) {
+  KernelData data = *kernel;
+  data.body = map_exprs(data.body, [](const Expr& expr) { return with_own_conditions(expr); });
+  for (Function& function : data.functions) function.body = with_own_conditions(function.body);
+  return Kernel(std::move(data));
+}
+
 }  // namespace
 
 double cycles_of(const native::AllocatedProgram& code, const Flow& flow, const Processor& processor) {
@@ -167,7 +181,8 @@ double cycles_of(const native::AllocatedProgram& code, const Flow& flow, const P
   return processor.run_overhead + costs[0].cycles;
 }
 
-Estimate estimate(const Kernel& kernel) {
+Estimate estimate(const Kernel& given) {
+  const Kernel kernel = with_own_conditions(given);
   return compiling(kernel, [&] {
     const native::AllocatedProgram code = native::lower_and_allocate(kernel, {.isa = Isa::Avx2});
     const Flow flow = flow_of(kernel, code.program);
