@@ -108,6 +108,7 @@ Json group_json(const FindingGroup& group) {
   Json json = finding_json(group.finding, group.folder);
   json.update({{"id", group.finding.group()},
                {"count", group.count},
+               {"reduced", group.reduced},
                {"known", group.known},
                {"first_case", group.first_case},
                {"first_cpu_seconds", group.first_cpu_seconds},
@@ -147,7 +148,7 @@ std::string summary_text(const CampaignReport& report) {
   }
   for (const FindingGroup& group : report.findings) {
     text += fmt::format("\n{}{}\n{}  seen in {}: {}\n", group.finding.group(), group.known ? " (known)" : "",
-                        group.finding.describe(), counted(group.count, "case"),
+                        group.finding.describe(), fuzz::report::count_text(group),
                         fuzz::report::replay_command(group.folder));
   }
   text += fmt::format("\nReport: {}\n", report.page.string());

@@ -28,6 +28,11 @@ constexpr double slowdown_allowed = 200;
 // Results wait in memory behind a slow case, so each worker gets only this far ahead of it.
 constexpr uint64_t lead_per_job = 10000;
 
+// Findings that are not reduced are counted in the group of a like one. If that is known, the verdict is at
+// stake, so more are reduced.
+constexpr uint64_t sample_spacing = 40;
+constexpr uint64_t sample_spacing_if_known = 4;
+
 // A killed run loses about a twentieth of its work, and five seconds at most.
 double seconds_between_saves(double run_so_far) { return std::clamp(run_so_far / 20, 0.05, 5.0); }
 
@@ -146,13 +151,15 @@ class Supervisor {
 
   // True if a finding is to be reduced.
   bool count_results(Crew& crew) {
+    const uint64_t spacing =
+        options_.shard.count * (options_.known.empty() ? sample_spacing : sample_spacing_if_known);
     bool has_found = false;
     for (bool enough = has_enough_findings(); !enough;) {
       std::optional<CaseResult> result = crew.take();
       if (!result) break;
       if (result->finding) {
-        has_found |= state_.triage.add(result->record.index, options_.shard.count,
-                                       std::move(*result->finding), cpu_seconds(crew.children()));
+        has_found |= state_.triage.add(result->record.index, std::move(*result->finding),
+                                       cpu_seconds(crew.children()), spacing);
         enough = has_enough_findings();
       }
       state_.totals.add(std::move(result->record));

@@ -12,11 +12,12 @@ struct FindingGroup {
   Finding finding;  // the smallest
   std::filesystem::path folder;
   uint64_t count = 0;
+  uint64_t reduced = 0;  // of those; the rest only looked alike before reduction
   uint64_t first_case = 0;
   double first_cpu_seconds = 0;  // that the campaign had taken by then
   bool known = false;            // so it does not fail the run
 
-  // Of the findings that were reduced, in order.
+  // Of the first findings that were reduced.
   std::vector<double> reduce_seconds;
 };
 

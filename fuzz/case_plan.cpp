@@ -37,6 +37,7 @@ uint64_t CasePlan::hash() const {
   std::string text = fmt::format(
       "{} {} {} {} {} {} {} {}\n", seed, max_steps, proof_percent.value_or(101), audit, builtin_subjects != 0,
       features == Features::all() ? "" : to_string(features), fmt::join(under_test, ","), target.name);
+  text += target.directory.string() + "\n";
   for (const StepKind& kind : steps.kinds()) {
     if (StepList::builtin().find(kind.info.name) == nullptr) text += fmt::format("{}\n", kind.info.name);
   }

@@ -24,12 +24,6 @@ constexpr int attempts_under_test = 6;
 // Its result is the point of the case and may be dear to get, so it is run at more sizes and inputs.
 constexpr uint64_t more_setups_under_test = 5;
 
-uint64_t digest_of(uint64_t index, const History& history) {
-  uint64_t digest = hash_combine(index, history.start.hash());
-  for (const Applied& step : history.steps) digest = hash_combine(digest, hash_text(step.text));
-  return digest;
-}
-
 std::vector<const StepKind*> kinds_under_test(const CasePlan& plan, const StepList& steps) {
   std::vector<const StepKind*> kinds;
   for (const std::string& name : plan.under_test) {
@@ -98,9 +92,18 @@ Cases::Drawn Cases::draw_steps(uint64_t index, const Setup& setup, const BeforeT
                         : History{start};
   record.fired =
       under_test_.empty() ? !history.steps.empty() : apply_step_under_test(history, random, listener);
-  record.digest = digest_of(index, history);
-  for (const Applied& step : history.steps) record.applied.push_back(place_of(step.text));
+  record = with_steps(std::move(record), start, first_steps(history, history.steps.size()));
   return {std::move(history), std::move(record), std::move(audited)};
+}
+
+CaseRecord Cases::with_steps(CaseRecord record, const Kernel& start,
+                             std::span<const std::string> steps) const {
+  record.digest = hash_combine(record.index, start.hash());
+  for (const std::string& step : steps) {
+    record.digest = hash_combine(record.digest, hash_text(step));
+    record.applied.push_back(place_of(step));
+  }
+  return record;
 }
 
 bool Cases::apply_step_under_test(History& history, Random random, const Sampler::Listener& listener) const {
@@ -151,7 +154,7 @@ std::vector<AuditedRefusal> Cases::audit(uint64_t index) {
   return draw_steps(index, subject_of(index).draw_setup(random_for(index, Stream::Setup)), {}).audited;
 }
 
-std::optional<Finding> Cases::investigate(uint64_t index, bool failed_before,
+std::optional<Finding> Cases::investigate(uint64_t index, const std::string& earlier_failure,
                                           const std::function<void(const CaseRecord&)>& on_record,
                                           const Announce& announce) {
   Finding finding{.culprit = Culprit::Interpreter,
@@ -169,8 +172,10 @@ std::optional<Finding> Cases::investigate(uint64_t index, bool failed_before,
   Drawn drawn = draw_steps(index, setup, [&](const History& so_far, Step& step) {
     finding.steps = first_steps(so_far, so_far.steps.size());
     finding.steps.push_back(step.text());
+    on_record(with_steps({index}, setup.start, finding.steps));
     announce(finding);
   });
+  const std::vector<std::string> up_to_last_tried = finding.steps;
   on_record(drawn.record);
 
   const History& history = drawn.history;
@@ -183,16 +188,15 @@ std::optional<Finding> Cases::investigate(uint64_t index, bool failed_before,
     return found.has_value();
   });
   if (found) return found;
-  if (!failed_before) {
+  if (earlier_failure.empty()) {
     judge(drawn, subject, setup);
     on_record(drawn.record);
     return std::nullopt;
   }
   finding.kind = FailureKind::Flaky;
-  finding.steps = first_steps(history, history.steps.size());
+  finding.steps = under_test_.empty() ? first_steps(history, history.steps.size()) : up_to_last_tried;
   finding.culprit = Culprit::Step;
-  finding.detail =
-      "the case failed, and passed in a new process; the cause may lie in an earlier step or case";
+  finding.detail = "the case passed in a new process, but the first time: " + earlier_failure;
   return finding;
 }
 

@@ -22,9 +22,9 @@ class Cases {
   // Runs a case in this process, where it may throw or crash.
   CaseRecord screen(uint64_t index);
 
-  // Runs a case step by step, for isolate(). If it has `failed_before`, then passing is a finding too.
-  // `on_record` hears of the case once its steps are applied, and again if it passes.
-  std::optional<Finding> investigate(uint64_t index, bool failed_before,
+  // Runs a case step by step, for isolate(). If there is an `earlier_failure`, then passing is a finding too.
+  // `on_record` hears of the case as far as it has got.
+  std::optional<Finding> investigate(uint64_t index, const std::string& earlier_failure,
                                      const std::function<void(const CaseRecord&)>& on_record,
                                      const Announce& announce);
 
@@ -50,6 +50,8 @@ class Cases {
   [[nodiscard]] uint32_t place_of(std::string_view step) const;
 
   Drawn draw_steps(uint64_t index, const Setup& setup, const BeforeTrying& before_trying);
+  [[nodiscard]] CaseRecord with_steps(CaseRecord record, const Kernel& start,
+                                      std::span<const std::string> steps) const;
   // True if one changed the kernel.
   bool apply_step_under_test(History& history, Random random, const Sampler::Listener& listener) const;
   // Calls `fails` with each reference that the history is held to, until it is true.

@@ -21,13 +21,14 @@ std::string message_of(News news, uint64_t turn, std::string_view rest) {
   return std::string(1, static_cast<char>(news)).append(turn_bytes.data(), sizeof turn).append(rest);
 }
 
-std::optional<CaseRecord> unless_failed(Cases& cases, uint64_t index) {
+tl::expected<CaseRecord, std::string> unless_failed(Cases& cases, uint64_t index) {
   try {
     CaseRecord record = cases.screen(index);
     if (record.outcome != Outcome::Failed) return record;
-    return std::nullopt;
-  } catch (const std::exception&) {
-    return std::nullopt;  // the investigation meets it again, and knows whom to blame
+    return tl::unexpected(std::string("the result was wrong"));
+  } catch (const std::exception& failure) {
+    // The investigation meets it again, and knows whom to blame.
+    return tl::unexpected(*failure.what() != 0 ? failure.what() : "an exception");
   }
 }
 
@@ -67,7 +68,7 @@ std::vector<const Child*> Crew::children() const {
   return children;
 }
 
-void Crew::start(size_t seat, std::optional<Legacy> legacy) {
+void Crew::start(size_t seat, const std::optional<Legacy>& legacy) {
   workers_[seat].child = std::make_unique<Child>([&](const Child::Send& send) { work(seat, legacy, send); });
 }
 
@@ -82,7 +83,9 @@ void Crew::replace(size_t seat) {
   const bool is_done = turn < next_result_ || (arrival != arrivals_.end() && arrival->second.complete);
   // A busy or suspended machine can run a case out of time, and earlier cases can run it out of memory.
   const bool failed = ending.as_failure(limits_).kind == FailureKind::Crash && !ending.was_killed();
-  start(seat, turn >= board_[0].next_turn || is_done ? std::nullopt : std::optional(Legacy{turn, failed}));
+  start(seat, turn >= board_[0].next_turn || is_done
+                  ? std::nullopt
+                  : std::optional(Legacy{turn, failed ? ending.describe() : ""}));
 }
 
 void Crew::receive(Worker& worker, std::string_view message) {
@@ -105,18 +108,18 @@ void Crew::receive(Worker& worker, std::string_view message) {
   }
 }
 
-void Crew::work(size_t seat, std::optional<Legacy> legacy, const Child::Send& send) const {
+void Crew::work(size_t seat, const std::optional<Legacy>& legacy, const Child::Send& send) const {
   limit_memory(limits_.memory_bytes);
-  if (legacy) investigate(legacy->turn, legacy->failed, send);
+  if (legacy) investigate(legacy->turn, legacy->failure, send);
   for (;;) {
     const uint64_t turn = claim_turn(seat);
     set_deadline(limits_.hang_seconds);
-    const std::optional<CaseRecord> record = unless_failed(*cases_, index_of(turn));
+    const auto record = unless_failed(*cases_, index_of(turn));
     set_deadline(0);
     if (record) {
       send(message_of(News::Passed, turn, encode(*record)));
     } else {
-      investigate(turn, true, send);
+      investigate(turn, record.error(), send);
     }
   }
 }
@@ -136,14 +139,14 @@ uint64_t Crew::claim_turn(size_t seat) const {
   }
 }
 
-void Crew::investigate(uint64_t turn, bool failed, const Child::Send& send) const {
+void Crew::investigate(uint64_t turn, const std::string& failure, const Child::Send& send) const {
   const auto on_record = [&](const CaseRecord& record) {
     set_deadline(0);  // half a message would garble the rest; the next announcement sets it again
     send(message_of(News::Drawn, turn, encode(record)));
   };
   const std::optional<Finding> finding = isolate(
       [&](const Announce& announce) {
-        return cases_->investigate(index_of(turn), failed, on_record, announce);
+        return cases_->investigate(index_of(turn), failure, on_record, announce);
       },
       limits_);
   send(message_of(News::Verdict, turn, finding ? encode(*finding) : ""));

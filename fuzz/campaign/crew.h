@@ -47,7 +47,7 @@ class Crew {
   // The case that a worker died in.
   struct Legacy {
     uint64_t turn;
-    bool failed;  // or else the machine may be to blame
+    std::string failure;  // empty if the machine may be to blame
   };
   struct Arrival {
     CaseResult result;
@@ -55,14 +55,14 @@ class Crew {
   };
 
   [[nodiscard]] uint64_t index_of(uint64_t turn) const { return turn * shard_.count + shard_.number - 1; }
-  void start(size_t seat, std::optional<Legacy> legacy);
+  void start(size_t seat, const std::optional<Legacy>& legacy);
   void replace(size_t seat);
   void receive(Worker& worker, std::string_view message);
 
   // These run in the workers.
-  void work(size_t seat, std::optional<Legacy> legacy, const Child::Send& send) const;
+  void work(size_t seat, const std::optional<Legacy>& legacy, const Child::Send& send) const;
   [[nodiscard]] uint64_t claim_turn(size_t seat) const;
-  void investigate(uint64_t turn, bool failed, const Child::Send& send) const;
+  void investigate(uint64_t turn, const std::string& failure, const Child::Send& send) const;
 
   Cases* cases_;
   Limits limits_;

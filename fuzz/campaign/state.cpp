@@ -26,7 +26,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AuditTotals, count, smallest)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StepTotals, count, followers, refusals, affine, other)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Totals, cases, fired, inconclusive, fingerprinted, proved, digest, steps,
                                    timeline, latest)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FindingGroup, finding, count, first_case, first_cpu_seconds,
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FindingGroup, finding, count, reduced, first_case, first_cpu_seconds,
                                    reduce_seconds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Triage::Sample, found, so_far)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Triage::Signature, samples, latest_sample, latest_group)

@@ -4,13 +4,9 @@ namespace nestsmith::fuzz {
 namespace {
 
 constexpr size_t most_reduce_times = 25;
-
-// A common fault must not turn the campaign into one of reductions, yet a rare one may share its signature.
-// So samples lie ever further apart, and their number grows as the root of the number of cases.
-uint64_t cases_between_samples(uint64_t samples, FailureKind kind) {
-  const bool is_slow = kind == FailureKind::Hang || kind == FailureKind::OutOfMemory;
-  return is_slow ? 2000 * samples : samples < 3 ? 0 : 100 * samples;
-}
+constexpr uint64_t unspaced_samples = 3;
+// Each candidate of their reductions takes as long as hundreds of cases.
+constexpr uint64_t slow_spacing_factor = 100;
 
 // The first case breaks ties, so that the order of merging does not matter.
 auto bulk_of(const Finding& finding) {
@@ -24,6 +20,7 @@ void merge_into(std::map<std::string, FindingGroup>& groups, const std::string& 
   if (is_new) return;
   FindingGroup& group = place->second;
   group.count += more.count;
+  group.reduced += more.reduced;
   if (more.finding.group() == id && bulk_of(more.finding) < bulk_of(group.finding))
     group.finding = more.finding;
   group.first_case = std::min(group.first_case, more.first_case);
@@ -35,9 +32,13 @@ void merge_into(std::map<std::string, FindingGroup>& groups, const std::string& 
 
 }  // namespace
 
-bool Triage::add(uint64_t index, uint64_t stride, Finding finding, double cpu_seconds) {
+// A common fault must not turn the campaign into one of reductions, yet a rare one may share its signature.
+// So samples lie ever further apart, and their number grows as the root of the number of cases.
+bool Triage::add(uint64_t index, Finding finding, double cpu_seconds, uint64_t spacing) {
   Signature& signature = signatures[finding.signature()];
-  if ((index - signature.latest_sample) / stride < cases_between_samples(signature.samples, finding.kind)) {
+  const bool is_slow = finding.kind == FailureKind::Hang || finding.kind == FailureKind::OutOfMemory;
+  const uint64_t factor = is_slow ? slow_spacing_factor : signature.samples < unspaced_samples ? 0 : 1;
+  if (index - signature.latest_sample < signature.samples * spacing * factor) {
     const auto sample = pending.find(signature.latest_sample);
     ++(sample != pending.end() ? sample->second.so_far : groups.at(signature.latest_group)).count;
     return false;
@@ -51,6 +52,7 @@ bool Triage::add(uint64_t index, uint64_t stride, Finding finding, double cpu_se
 
 void Triage::settle(uint64_t index, double reduce_seconds) {
   Sample sample = std::move(pending.extract(index).mapped());
+  sample.so_far.reduced = 1;
   sample.so_far.reduce_seconds = {reduce_seconds};
   const std::string id = sample.so_far.finding.group();
   Signature& signature = signatures.at(sample.found.signature());

@@ -24,8 +24,8 @@ struct Triage {
   std::map<uint64_t, Sample> pending;  // by case
   std::map<std::string, FindingGroup> groups;
 
-  // `stride` is the distance between the campaign's cases. True if the finding is to be reduced.
-  bool add(uint64_t index, uint64_t stride, Finding finding, double cpu_seconds);
+  // True if the finding is to be reduced: after N samples, the next comes N times `spacing` cases later.
+  bool add(uint64_t index, Finding finding, double cpu_seconds, uint64_t spacing);
   // Moves a sample to the group of its smallest form.
   void settle(uint64_t index, double reduce_seconds);
 

@@ -179,7 +179,7 @@ Markup findings_section(const CampaignReport& report) {
 )",
                   anchor_of(report, *group), open_if(open), group->known ? "known" : "bad",
                   group->known ? "known" : "new", finding.group(), first_line(finding.detail),
-                  quantity(group->count, "case"), clipped(finding.detail, longest_shown_detail),
+                  count_text(*group), clipped(finding.detail, longest_shown_detail),
                   finding_facts(report, *group),
                   all.source.size() < listing_bytes_per_page
                       ? stages(finding)

@@ -29,7 +29,7 @@ JunitCase finding_case(const FindingGroup& group) {
   constexpr size_t longest_part = 16384;
   const Finding& finding = group.finding;
   std::string body = clipped(finding.describe(), longest_part);
-  body += fmt::format("  seen in {}\n", quantity(group.count, "case"));
+  body += fmt::format("  seen in {}\n", count_text(group));
   if (!group.folder.empty()) body += fmt::format("\n{}\n", replay_command(group.folder));
   body +=
       fmt::format("\n{}\n{}", clipped(finding.kernel, longest_part), clipped(finding.script(), longest_part));

@@ -42,6 +42,12 @@ std::string clipped(std::string_view text, size_t bytes) {
 
 std::string first_line(std::string_view text) { return clipped(text.substr(0, text.find('\n')), 300); }
 
+std::string count_text(const FindingGroup& group) {
+  const std::string cases = quantity(group.count, "case");
+  if (group.reduced == 0 || group.reduced == group.count) return cases;
+  return fmt::format("{} ({} reduced, the rest alike)", cases, grouped(group.reduced));
+}
+
 std::string replay_command(const std::filesystem::path& folder) {
   std::string word = folder.string();
   if (word.starts_with('-')) word.insert(0, "./");

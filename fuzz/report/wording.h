@@ -20,6 +20,9 @@ std::string duration_text(double seconds);                    // "2.5 s", "3 min
 std::string clipped(std::string_view text, size_t bytes);
 std::string first_line(std::string_view text);
 
+// "40 cases (6 reduced, the rest alike)"
+std::string count_text(const FindingGroup& group);
+
 // With the folder quoted for a shell.
 std::string replay_command(const std::filesystem::path& folder);
 

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <system_error>
+#include <thread>
 
 namespace nestsmith::fuzz {
 namespace {
@@ -50,9 +51,22 @@ FailureKind kind_of_ending(Subprocess::End end) {
   }
 }
 
+// A program that is being built again is missing or busy for a moment, which is no fault of its own.
+Subprocess::Outcome run_once_there(const Subprocess& command, std::string_view input) {
+  constexpr std::chrono::duration<double> pause(0.05);
+  for (auto pauses_left = static_cast<int64_t>(command.seconds / pause.count());; --pauses_left) {
+    try {
+      return command.run(input);
+    } catch (const std::system_error&) {
+      if (pauses_left == 0) throw;
+      std::this_thread::sleep_for(pause);
+    }
+  }
+}
+
 Result<Kernel> rewrite_by_command(const Subprocess& command, const Kernel& kernel) {
   const std::string input = to_string(kernel);
-  const Subprocess::Outcome outcome = command.run(input);
+  const Subprocess::Outcome outcome = run_once_there(command, input);
   if (outcome.exited_with(declining_exit_code)) {
     const std::vector<std::string> lines = readable_lines(outcome.errors);
     return unsupported(lines.empty() ? "it declined" : lines.front());

@@ -74,6 +74,27 @@ TEST_F(Fuzz, AKnownGroupDoesNotFailTheRun) {
   EXPECT_THAT(read("fuzz.xml"), testing::Not(HasSubstr("<failure")));
 }
 
+TEST_F(Fuzz, AFlakyTargetIsBlamedAndQuoted) {
+  write("every-other.sh", "if rm mark 2>/dev/null; then cat; else touch mark; echo odd run >&2; exit 1; fi");
+  const auto report =
+      nlohmann::json::parse(run("nestsmith fuzz --cases 6 --jobs 1 --reduce-time 1ms --max-findings 1 "
+                                "--target 'nest:sh every-other.sh' --json")
+                                .out);
+  const auto& finding = report.at("findings").at(0);
+  EXPECT_EQ(finding.at("kind"), "flaky");
+  EXPECT_EQ(finding.at("step"), "target");
+  EXPECT_THAT(finding.at("detail"), HasSubstr("odd run"));
+}
+
+TEST_F(Fuzz, CasesThatCrashAreInTheDigest) {
+  const auto digest_at = [&](const std::string& seed) {
+    return nlohmann::json::parse(
+               run("nestsmith fuzz --cases 2 --target nest:false --json --seed " + seed).out)
+        .at("digest");
+  };
+  EXPECT_NE(digest_at("1"), digest_at("2"));
+}
+
 TEST_F(Fuzz, ATargetThatChangesTooFewCasesFailsTheRun) {
   const Outcome idle = run("nestsmith fuzz --cases 10 --target nest:cat --min-fired 5%");
   EXPECT_EQ(idle.code, 1);
