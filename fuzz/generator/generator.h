@@ -128,10 +128,8 @@ class Generator : public Swarm {
   Expr value(Dice at, Type type, int depth);
   Expr leaf(Dice at, Type type);
   Expr literal(Dice at, Type type) { return draw_literal(at, *this, type); }
-  Expr combined(Dice at, const Expr& a, const Expr& b);
   // `x` is one operand, and the others are drawn to that depth.
   Expr applied(Dice at, Op op, const Expr& x, int depth);
-  Expr update_operand(Dice at, Op update, const Expr& x);
 
   // identities.cpp
   Expr near_identity(Dice at, const Expr& x);

@@ -114,7 +114,7 @@ Expr Generator::near_identity(Dice at, const Expr& x) {
 
 // Division, modulo, min and max of loop variables, with constants near those at which they would go away.
 Index Generator::divided_or_clamped(Dice at) {
-  const Index inner =
+  Index inner =
       at["innermost"].percent(60) && !place.loops.empty() ? place.loops.back() : any_loop(at["inner"]);
   const Index outer = any_loop(at["outer"]);
   const int64_t nudge = at["nudge"].pick({-1, 0, 0, 0, 1});
@@ -171,7 +171,7 @@ Index Generator::divided_or_clamped(Dice at) {
 
 // A second operation asks for the range of the first, and goes wrong if that is one too narrow.
 Index Generator::index_identity(Dice at) {
-  const Index index = divided_or_clamped(at);
+  Index index = divided_or_clamped(at);
   if (!at["bounded"].percent(40) || !may(Feature::Clamps)) return index;
   const int64_t margin = at["inset"].pick({0, 1, 1, 2});
   return at["from below"].percent(60) ? at_least(index, exactly(index.lo + margin))

@@ -89,6 +89,11 @@ Expr converted(Dice at, Type type, const Expr& from) {
   return cast(type, scale ? from * real(64, from.type()) : from);
 }
 
+Expr combined(Dice at, const Expr& a, const Expr& b) {
+  const Op op = at["combiner"].pick({Op::Add, Op::Add, Op::Add, Op::Add, Op::Sub, Op::Sub, Op::Sub, Op::Mul});
+  return operation(a == b ? Op::Add : op, {a, cast(a.type(), b)});
+}
+
 Expr stirred(const Expr& old, const Expr& fresh) {
   const Type type = fresh.type();
   return cast(type, old) * number(is_float(type) ? 0.5 : 3, type) + fresh;
@@ -98,6 +103,23 @@ Expr even_test(const Expr& value) {
   const Expr zero = number(0, value.type());
   return is_float(value.type()) ? lt(zero, value)
                                 : eq(operation(Op::BitAnd, {value, number(1, value.type())}), zero);
+}
+
+Expr update_operand(Dice at, Op update, const Expr& x) {
+  const Type type = x.type();
+  if (at["raw"].percent(10)) return x;
+  if (is_float(type)) {
+    if (update != Op::Mul && update != Op::Div) return x;
+    return cast(type, even_test(x)) * real(2.125, type) - real(0.875, type);
+  }
+  const auto one_bit = [&] { return operation(Op::Shl, {integer(1, type), x}); };
+  switch (update) {
+    case Op::Mul: return operation(Op::BitOr, {x, integer(1, type)});
+    case Op::Div: return cast(type, eq(x % 8, integer(0, type))) * 3 - 1;
+    case Op::BitAnd: return operation(Op::BitNot, {one_bit()});
+    case Op::BitOr: return one_bit();
+    default: return x;
+  }
 }
 
 }  // namespace nestsmith::generator

@@ -21,9 +21,13 @@ Expr draw_special_literal(Dice at, Swarm& swarm, Type type);
 
 // A cast that keeps most of the information in a seeded value.
 Expr converted(Dice at, Type type, const Expr& from);
+// Both operands show in the result, as a rule.
+Expr combined(Dice at, const Expr& a, const Expr& b);
 // A value in which a change to `old` always shows, however often it is fed back.
 Expr stirred(const Expr& old, const Expr& fresh);
 // True for about half of all seeded values.
 Expr even_test(const Expr& value);
+// A right side that, applied many times to one cell, does not soon drive it to zero or infinity.
+Expr update_operand(Dice at, Op update, const Expr& x);
 
 }  // namespace nestsmith::generator

@@ -106,12 +106,6 @@ Expr Generator::leaf(Dice at, Type type) {
   return converted(at, type, cell_of(at["cell"], array_to_read(at["array"])).read());
 }
 
-// Both operands show in the result, as a rule.
-Expr Generator::combined(Dice at, const Expr& a, const Expr& b) {
-  const Op op = at["combiner"].pick({Op::Add, Op::Add, Op::Add, Op::Add, Op::Sub, Op::Sub, Op::Sub, Op::Mul});
-  return operation(a == b ? Op::Add : op, {a, cast(a.type(), b)});
-}
-
 // At a negative depth, the other operands are literals.
 Expr Generator::applied(Dice at, Op op, const Expr& x, int depth) {
   const Type type = x.type();
@@ -161,24 +155,6 @@ Expr Generator::library_call(Dice at, Op op, const Expr& x) {
   if (raw) return operation(op, {x});
   if (op == Op::Exp) return operation(op, {minimum(x, real(2, x.type()))});
   return operation(op, {op == Op::Log ? magnitude_plus(x, 0.5) : x});
-}
-
-// A right side that, applied many times to one cell, does not soon drive it to zero or infinity.
-Expr Generator::update_operand(Dice at, Op update, const Expr& x) {
-  const Type type = x.type();
-  if (at["raw"].percent(10)) return x;
-  if (is_float(type)) {
-    if (update != Op::Mul && update != Op::Div) return x;
-    return cast(type, even_test(x)) * real(2.125, type) - real(0.875, type);
-  }
-  const auto one_bit = [&] { return operation(Op::Shl, {integer(1, type), x}); };
-  switch (update) {
-    case Op::Mul: return operation(Op::BitOr, {x, integer(1, type)});
-    case Op::Div: return cast(type, eq(x % 8, integer(0, type))) * 3 - 1;
-    case Op::BitAnd: return operation(Op::BitNot, {one_bit()});
-    case Op::BitOr: return one_bit();
-    default: return x;
-  }
 }
 
 }  // namespace nestsmith::generator

@@ -7,7 +7,7 @@
 
 namespace nestsmith::fuzz {
 
-KernelSurvey::KernelSurvey(const Kernel& surveyed) : kernel(surveyed) {
+KernelSurvey::KernelSurvey(Kernel surveyed) : kernel(std::move(surveyed)) {
   add(kernel->body, {});
   for (const Function& function : kernel->functions)
     for_each_node(function.body, [&](const Expr& node) { nodes.push_back(node); });

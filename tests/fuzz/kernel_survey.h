@@ -21,7 +21,7 @@ class KernelSurvey {
     bool writes;
   };
 
-  explicit KernelSurvey(const Kernel& surveyed);
+  explicit KernelSurvey(Kernel surveyed);
   KernelSurvey(const KernelSurvey&) = delete;
   KernelSurvey& operator=(const KernelSurvey&) = delete;
 

@@ -12,8 +12,8 @@ Stmt accumulate_into(Generator& g, Dice at, const Cell& cell, Op update) {
   Expr term = converted(at, type, g.cell_of(at["cell"], g.argument(Role::In, rank, 0)).read());
   term = g.perhaps_extreme(at, 6, term);
   if (at["product"].percent(35)) term = term * g.leaf(at["factor"], type);
-  if (at["longer"].percent(25)) term = g.combined(at, term, filler(g, at["filler"], type));
-  return store(cell, g.update_operand(at["operand"], update, scaled_for(cell, term)), update);
+  if (at["longer"].percent(25)) term = combined(at, term, filler(g, at["filler"], type));
+  return store(cell, update_operand(at["operand"], update, scaled_for(cell, term)), update);
 }
 
 // Now and then it reads the array itself, or is spelled out with its operands in either order.

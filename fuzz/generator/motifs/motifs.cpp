@@ -172,7 +172,7 @@ Stmt write_to(Generator& g, Dice at, const Cell& cell) {
       at["literal"].percent(10) ? g.literal(at["value"], cell.type()) : filler(g, at["value"], cell.type());
   if (!at["updates"].percent(30) || !g.may(Feature::Reductions)) return store(cell, stored);
   const Op update = draw_update(at["update"], cell.type());
-  return store(cell, g.update_operand(at["operand"], update, scaled_for(cell, stored)), update);
+  return store(cell, update_operand(at["operand"], update, scaled_for(cell, stored)), update);
 }
 
 Block perhaps_guarded(Generator& g, Dice at, uint64_t percent, const Body& body) {

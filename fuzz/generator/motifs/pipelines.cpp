@@ -105,7 +105,7 @@ class PipelineDraft {
           converted(own, type, g_.fitted(source, tap_subscripts(at["sampling"], own, centre)).read());
       sum = sum ? stirred(sum, tap) : tap;
     }
-    return at["plain"].percent(40) ? sum : g_.combined(at, sum, filler(g_, at["filler"], type));
+    return at["plain"].percent(40) ? sum : combined(at, sum, filler(g_, at["filler"], type));
   }
 
   // All taps of a stencil share their sampling.

@@ -61,7 +61,7 @@ class ReloadDraft {
  private:
   Expr with_stale(const Expr& held) {
     const Expr other = at_["again"].percent(35) ? repeated_ : g_.leaf(at_["beside"], held.type());
-    return g_.combined(at_["stale"], other, held);
+    return combined(at_["stale"], other, held);
   }
 
   Block use(uint64_t variant, const Expr& used) { return {store(result_cell(g_, variant), used)}; }

@@ -33,7 +33,7 @@ class Mutant : public Swarm {
   // Each gives nothing if nothing fits.
   std::optional<Spot> choose(Dice at, const std::function<bool(const Spot&)>& fits) const;
   // Of a store that steers nothing.
-  std::optional<Spot> choose_store(Dice at) const;
+  [[nodiscard]] std::optional<Spot> choose_store(Dice at) const;
   std::optional<Operand> choose_operand(Dice at, const std::function<bool(const Expr&)>& fits) const;
 
   void replace(const Stmt& old, const Block& with);
