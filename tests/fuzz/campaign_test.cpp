@@ -107,7 +107,7 @@ TEST_F(Campaign, OutlivesAHang) {
   const CampaignReport report = run_campaign(
       plan_for(doubling, steps), {.cases = 2, .jobs = 2, .out = out, .limits = {0.2}, .reduce_seconds = 0.3});
   ASSERT_EQ(report.findings.size(), 1);
-  EXPECT_EQ(report.findings[0].finding.group(), "hang-stall");
+  EXPECT_EQ(report.findings[0].finding.group(), "stall-hang");
   EXPECT_EQ(report.findings[0].count, 2);
   EXPECT_EQ(replay(load_finding(report.findings[0].folder), steps).value().kind, FailureKind::Hang);
 }
