@@ -1,5 +1,6 @@
 #include <nestsmith/fuzz/examine.h>
 #include <nestsmith/fuzz/oracle.h>
+#include <nestsmith/ir/text/print.h>
 
 #include <algorithm>
 
@@ -26,7 +27,11 @@ std::optional<Finding> examine(const History& history, const Reference& referenc
       Oracle(history, reference, isa).diagnose([&](const Failure& suspect) {
         announce(as_finding(suspect));
       });
-  return failure ? std::optional(as_finding(*failure)) : std::nullopt;
+  if (!failure) return std::nullopt;
+  blank.results.clear();
+  for (size_t step = 0; step < failure->steps; ++step)
+    blank.results.push_back(to_string(history.steps[step].kernel));
+  return as_finding(*failure);
 }
 
 }  // namespace nestsmith::fuzz

@@ -28,6 +28,18 @@ std::string dump(const Json& json, int indent) {
   return json.dump(indent, ' ', false, Json::error_handler_t::replace);
 }
 
+// A path or a command must keep every byte, and a JSON string holds only UTF-8.
+Json exact_text(const std::string& text) {
+  return Json::parse(dump(text, -1)) == text ? Json(text)
+                                             : Json(std::vector<uint8_t>(text.begin(), text.end()));
+}
+
+std::string text_from(const Json& exact) {
+  if (!exact.is_array()) return exact;
+  const auto bytes = exact.get<std::vector<uint8_t>>();
+  return {bytes.begin(), bytes.end()};
+}
+
 // All that has no file of its own. The seed is a string, since many readers round numbers to 53 bits.
 Json facts_of(const Finding& finding) {
   const Trial& trial = finding.trial;
@@ -39,8 +51,8 @@ Json facts_of(const Finding& finding) {
           {"culprit", name_of(finding.culprit)},
           {"detail", finding.detail},
           {"origin", finding.origin},
-          {"target", finding.target.name},
-          {"target_directory", finding.target.directory.string()},
+          {"target", exact_text(finding.target.name)},
+          {"target_directory", exact_text(finding.target.directory)},
           {"sizes", sizes},
           {"input_seed", std::to_string(trial.inputs.seed)},
           {"input_style", input_style_names[static_cast<size_t>(trial.inputs.style)]},
@@ -61,7 +73,8 @@ Finding from_facts(const Json& facts) {
                   enumerator<Culprit>(culprit_names, facts.at("culprit")), facts.at("detail"),
                   facts.at("origin")};
   finding.cause = as_id(facts.value("cause", ""));
-  finding.target = {facts.value("target", Target().name), facts.value("target_directory", "")};
+  finding.target = {text_from(facts.value("target", Json(Target().name))),
+                    text_from(facts.value("target_directory", Json("")))};
   finding.results = facts.value("results", finding.results);
   Trial& trial = finding.trial;
   for (const auto& [name, value] : facts.at("sizes").items()) trial.sizes.push_back({Name(name), value});

@@ -2,6 +2,8 @@
 #include <nestsmith/fuzz/reducer/cause.h>
 #include <nestsmith/fuzz/replay.h>
 
+#include <algorithm>
+
 namespace nestsmith::fuzz {
 namespace {
 
@@ -29,11 +31,14 @@ class FindingReducer {
     // Under a short limit, a slow step may have been blamed in the place of the one that hangs.
     chain_ = {was_runaway && is_runaway(now->kind) ? given_ : *now};
     const double replay_seconds = deadline_.spent();
-    SearchPlan plan{SoughtFailure(chain_.front()), &steps_, full, deadline_};
+    const std::optional<Finding> steady = without_varying_words(chain_.front());
+    SearchPlan plan{steady ? SoughtFailure(*steady, SoughtFailure::Match::SameKindWithMoreWords)
+                           : SoughtFailure(chain_.front()),
+                    &steps_, full, deadline_};
     plan.limits.hang_seconds = std::min(full.hang_seconds, least_candidate_seconds + 10 * replay_seconds);
     const bool finished = is_runaway(chain_.front().kind) ? shrink_runaway(plan) : shrink_and_confirm(plan);
     Finding best = chain_.back();
-    best.cause = cause_of(best, plan);
+    best.cause = steady ? steady->signature() : cause_of(best, plan);
     return {std::move(best), finished};
   }
 
@@ -43,6 +48,19 @@ class FindingReducer {
     std::optional<Finding> now = replay(finding, steps_);
     if (now) now->trial.limits = given_.trial.limits;
     return now;
+  }
+
+  // Nothing if a second run of a crash has the same message.
+  [[nodiscard]] std::optional<Finding> without_varying_words(Finding finding) const {
+    if (finding.kind != FailureKind::Crash) return std::nullopt;
+    const std::optional<Finding> again = replay(finding, steps_);
+    if (!again || again->kind != finding.kind || again->gist() == finding.gist()) return std::nullopt;
+    const std::vector<std::string> others = again->gist();
+    std::string steady;
+    for (const std::string& word : finding.gist())
+      steady += std::ranges::count(others, word) != 0 ? word + " " : "";
+    finding.detail = steady;
+    return finding;
   }
 
   bool shrink(const SearchPlan& plan, bool tells) {

@@ -34,7 +34,8 @@ bool SoughtFailure::is_shown_by(const Finding& finding) const {
   const std::vector<std::string> sought = gist_of(model_);
   const std::vector<std::string> found = gist_of(finding);
   // Only the end of a long message is kept, so a smaller kernel's may show more.
-  if (std::ranges::count(model_.detail, '\n') < lines_of_a_cut_message) return found == sought;
+  const bool is_cut = std::ranges::count(model_.detail, '\n') >= lines_of_a_cut_message;
+  if (!is_cut && match_ != Match::SameKindWithMoreWords) return found == sought;
   return std::ranges::all_of(sought,
                              [&](const std::string& word) { return std::ranges::count(found, word) != 0; });
 }

@@ -18,7 +18,11 @@ constexpr bool is_runaway(FailureKind kind) {
 // Which failures count as that of a finding.
 class SoughtFailure {
  public:
-  enum class Match : uint8_t { SameKind, AnyMiscompile };
+  enum class Match : uint8_t {
+    SameKind,
+    AnyMiscompile,
+    SameKindWithMoreWords,  // the model's message holds only the words that every run has
+  };
 
   explicit SoughtFailure(Finding model, Match match = Match::SameKind)
       : model_(std::move(model)), match_(match) {}

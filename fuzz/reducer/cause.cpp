@@ -1,26 +1,9 @@
 #include <fmt/format.h>
+#include <nestsmith/fuzz/message_gist.h>
 #include <nestsmith/fuzz/reducer/cause.h>
 
 namespace nestsmith::fuzz {
 namespace {
-
-constexpr size_t words_in_an_id = 4;
-
-// A few words, and a hash that stands for the rest. A command says the most at the end of its errors, and an
-// exception in its first line.
-std::string message_id(Finding finding) {
-  const std::vector<std::string> whole = finding.gist();
-  const uint64_t hash = hash_text(fmt::to_string(fmt::join(whole, " ")));
-  if (finding.target.is_self()) finding.detail = finding.detail.substr(0, finding.detail.find('\n'));
-  std::vector<std::string> words = finding.gist();
-  if (words.size() > words_in_an_id) words.erase(words.begin(), words.end() - words_in_an_id);
-  const bool is_cut = words != whole;
-  for (std::string& word : words) word.resize(std::min<size_t>(word.size(), 20));
-  if (is_cut) words.push_back(fmt::format("{:04x}", hash >> 48U));
-  words.insert(words.begin(),
-               finding.kind == FailureKind::InvalidKernel ? "invalid" : std::string(name_of(finding.kind)));
-  return fmt::to_string(fmt::join(words, "-"));
-}
 
 // The smallest kernel that shows the fault in any way is more alike from seed to seed.
 Finding smallest_of_any_kind(Finding finding, SearchPlan plan) {
@@ -32,9 +15,9 @@ Finding smallest_of_any_kind(Finding finding, SearchPlan plan) {
 
 std::string step_cause(Finding finding, const SearchPlan& plan) {
   const bool is_builtin = StepList::builtin().find(finding.guilty_step()) != nullptr;
-  for (bool is_first = true;; is_first = false) {
+  while (true) {
     // A fault in a user's own step is theirs, unless it trusted an analysis of ours.
-    if (std::string id = is_first ? shared_cause(finding, plan) : ""; !id.empty()) return id;
+    if (std::string id = shared_cause(finding, plan); !id.empty()) return id;
     finding = smallest_of_any_kind(std::move(finding), plan);
     std::optional<Finding> earlier =
         is_builtin && !plan.deadline.passed() ? through_earlier_step(finding, plan) : std::nullopt;

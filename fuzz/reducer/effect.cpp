@@ -5,6 +5,7 @@
 #include <nestsmith/fuzz/reducer/edits.h>
 #include <nestsmith/fuzz/reducer/experiment.h>
 #include <nestsmith/fuzz/reducer/operator_names.h>
+#include <nestsmith/fuzz/text_change.h>
 #include <nestsmith/ir/text/parse.h>
 
 namespace nestsmith::fuzz {
@@ -107,6 +108,10 @@ std::string effect_of(const Finding& finding, const SearchPlan& plan, bool in_de
         witness, witness.with_kernel(parse_kernel(finding.results.at(finding.steps.size() - 1)))));
   };
   const std::string effect = answer_of(question, plan.limits);
+  if (in_detail && effect.ends_with("-stores") && finding.steps.size() == 1) {
+    const std::string_view place = changed_place(finding.kernel, finding.results.back());
+    if (place == "guard" || place == "subscript") return std::string(place);
+  }
   return effect == "order" || (in_detail && !effect.empty()) ? effect : "rewrite";
 }
 

@@ -106,7 +106,9 @@ class DependenceTester {
         !commute_on_samples(*a->update(), *b->update(), element)) {
       return "dependence-reduction";
     }
-    return is_found(*a, *b, region, first, second) ? "" : "dependence";
+    if (is_found(*a, *b, region, first, second)) return "";
+    // The question was put to the same machinery as any proof.
+    return sized_->sizes != outline_.kernel()->sizes ? "dependence-sizes" : "prover";
   }
 
   // Asks about these very iterations.

@@ -128,7 +128,30 @@ TEST_F(FindingFiles, HaveASignatureWithoutParticulars) {
   EXPECT_NE(signature("exited with code 1"), signature("exited with code 2"));
   EXPECT_EQ(signature("failed\nvisit_loop\nvisit\nlookup\nKeyError"),
             signature("failed\nvisit\nlookup\nKeyError"));
+  EXPECT_EQ(signature("cannot read ./tmp.qwerty"), signature("cannot read /var/other"));
   EXPECT_NE(signature("no bound"), signature("no body"));
+}
+
+TEST_F(FindingFiles, HaveASignatureThatSaysWhatAUsersStepChanged) {
+  const auto signature = [&](const std::string& after) {
+    finding.results = {"for i in 0..N {\n  A[i] -= B >>> 2\n", after};
+    return finding.signature();
+  };
+  EXPECT_EQ(signature("for i in 0..N {\n  A[i] -= B >> 2\n"), "drop_last-wrong-result-ushr");
+  EXPECT_EQ(signature("for i in 0..N {\n  A[i] += B >>> 2\n"), "drop_last-wrong-result-sub");
+  EXPECT_EQ(signature("for i in 1..N {\n  A[i] -= B >>> 2\n"), "drop_last-wrong-result-bound");
+  EXPECT_EQ(signature("for i in 0..N {\n  A[0] -= B >>> 2\n"), "drop_last-wrong-result-subscript");
+  finding.kind = FailureKind::InvalidKernel;
+  for (const char* detail : {"output:4:3: error: loop i cannot be marked 'parallel': with N=2, s0 reads A",
+                             "a mark is wrong: s0 races"}) {
+    finding.detail = detail;
+    EXPECT_EQ(finding.signature(), "drop_last-invalid-wrong-mark");
+  }
+}
+
+TEST_F(FindingFiles, KeepADirectoryThatIsNotUtf8) {
+  finding.target.directory = "/caf\xe9";
+  EXPECT_EQ(decode_finding(encode(finding)).target.directory, finding.target.directory);
 }
 
 TEST_F(FindingFiles, KnownGroupsAreOneToALine) {
@@ -137,8 +160,10 @@ TEST_F(FindingFiles, KnownGroupsAreOneToALine) {
   write_file(path, std::string(byte_order_mark) +
                        "fuse-order  since May\r\n\r\n# a-comment\r\n\tsolver#note\r\nprover: later");
   EXPECT_THAT(read_known(path), ElementsAre("fuse-order", "prover", "solver"));
-  write_file(path, "solver\nfindings/fuse-order\n");
-  EXPECT_THAT([&] { read_known(path); }, ThrowsMessage<Error>(HasSubstr("known:2: 'findings/fuse-order'")));
+  write_file(path, "target-sub, target-ushr,prover (ours)\nfindings/fuse-order-1b6185e0/\n");
+  EXPECT_THAT(read_known(path), ElementsAre("fuse-order", "prover", "target-sub", "target-ushr"));
+  write_file(path, "solver\nfuse-*\n");
+  EXPECT_THAT([&] { read_known(path); }, ThrowsMessage<Error>(HasSubstr("known:2: 'fuse-*'")));
   EXPECT_THROW(read_known(out / "absent"), Error);
 }
 

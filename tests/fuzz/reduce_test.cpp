@@ -127,6 +127,17 @@ TEST(Reduce, IsNotMisledByAWordThatIsAlsoAName) {
   EXPECT_EQ(reduce(found, steps).finding.cause, "mine-crash-total");
 }
 
+TEST(Reduce, IgnoresWordsThatDifferFromRunToRun) {
+  const StepList steps = with_loop_step("mine", [](Loop&) {
+    std::string process = std::to_string(getpid());
+    for (char& digit : process) digit += 'a' - '0';
+    throw std::logic_error("stuck at file" + process);
+  });
+  const Finding reduced = reduce(finding_on("dot", {"mine i"}), steps).finding;
+  EXPECT_EQ(reduced.cause, "mine-crash-stuck");
+  EXPECT_EQ(line_count(reduced), 4);
+}
+
 TEST(Reduce, TellsAHangFromASlowCandidate) {
   const StepList steps = with_loop_step("mine", [](Loop& loop) {
     std::this_thread::sleep_for(std::chrono::milliseconds(holds_a_loop(loop) ? 1000000 : 40));

@@ -277,7 +277,7 @@ TEST(ReportWording, RoundingNeverMisleads) {
 TEST(ReportJunit, HasACaseForEachFindingAndStep) {
   const XmlDocument xml(junit_report(report_with_a_finding()));
   EXPECT_THAT(xml.all("testcase", "name"),
-              ElementsAre("min-fired", "wrong-result-drop_last", "rename", "drop_last", "fuse"));
+              ElementsAre("min-fired", "drop_last-wrong-result-bound", "rename", "drop_last", "fuse"));
   EXPECT_THAT(xml.all("failure", "type"), ElementsAre("wrong-result", "guilty-step"));
   EXPECT_THAT(xml.all("failure").at(0), HasSubstr("nestsmith replay out/one\n\nfor i in 0..N {"));
   EXPECT_THAT(xml.all("testsuite", "tests"), ElementsAre("5"));
