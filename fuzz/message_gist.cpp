@@ -38,7 +38,7 @@ std::string without_quotations(std::string text) {
     const size_t end = text.find_first_of("'\n", start + 1);
     const bool is_apostrophe = start > 0 && is_word_letter(text[start - 1]);
     if (!is_apostrophe && end != std::string::npos && text[end] == '\'')
-      text.replace(start, end + 1 - start, " ");
+      text.replace(start, end + 1 - start, 1, ' ');
   }
   return text;
 }

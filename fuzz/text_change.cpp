@@ -3,6 +3,7 @@
 #include <nestsmith/fuzz/text_change.h>
 
 #include <algorithm>
+#include <ranges>
 
 namespace nestsmith::fuzz {
 namespace {
@@ -17,12 +18,12 @@ size_t occurrences_of(std::string_view part, std::string_view text) {
 
 std::string lost_operator(std::string_view before, std::string_view after) {
   // The rarest come last in the table, and tell the most.
-  for (auto op = all_ops().rbegin(); op != all_ops().rend(); ++op) {
+  for (const OpInfo& op : std::views::reverse(all_ops())) {
     const std::string plain =
-        is_builtin_function(op->op) ? fmt::format("{}(", op->text) : fmt::format(" {} ", op->text);
-    if (op->arity == 1 && !is_builtin_function(op->op)) continue;
-    for (const std::string& form : {plain, fmt::format(" {}= ", op->text)}) {
-      if (occurrences_of(form, after) < occurrences_of(form, before)) return std::string(word_for(op->op));
+        is_builtin_function(op.op) ? fmt::format("{}(", op.text) : fmt::format(" {} ", op.text);
+    if (op.arity == 1 && !is_builtin_function(op.op)) continue;
+    for (const std::string& form : {plain, fmt::format(" {}= ", op.text)}) {
+      if (occurrences_of(form, after) < occurrences_of(form, before)) return std::string(word_for(op.op));
     }
   }
   return "";
