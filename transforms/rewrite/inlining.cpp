@@ -127,8 +127,9 @@ Result<Inlining::Replica> Inlining::replica_of(const ValueSource& source) const 
     return unsupported(fmt::format("the formula of {0} reads {0} itself", tmp));
   replica.value =
       as_stored(substitute(replica.value, source.writer.indices), tmp_->buffer().type, source.read.scope);
-  replica.value = simplified(replica.value, source.read.scope, Overflow::Wraps);
   const auto changes = [&](const Expr& expr) { return reads_what_changes(expr, tmp_->rest()); };
+  replica.reads_what_changes = changes(replica.value);
+  replica.value = simplified(replica.value, source.read.scope, Overflow::Wraps);
   const auto is_changing_loop = [&](const Binding& index) {
     return outline_->loop(index.name) && changes(index.value);
   };
@@ -169,7 +170,7 @@ Block Inlining::with_values(std::span<const Stmt> block, Scope scope, size_t& ne
 Verdict Inlining::verdict() const {
   for (const Use& use : uses_) {
     for (size_t k = 0; k < use.replicas.size(); ++k) {
-      if (!reads_what_changes(use.replicas[k].value, tmp_->rest())) continue;
+      if (!use.replicas[k].reads_what_changes) continue;
       const ValueSource& source = use.sources.list()[k];
       Reordering stale = source.overwriting();
       stale.may_reverse = [&, between = stale.may_reverse](const Access& operand, const Access& write,

@@ -20,6 +20,8 @@ class Inlining {
   struct Replica {
     Expr value;
     std::vector<const Stmt*> statements;
+    // Before it was simplified, which may cancel two loads of one cell that saw different values.
+    bool reads_what_changes = false;
   };
   struct Use {
     ValueSources sources;
