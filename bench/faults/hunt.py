@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from catalog import BenchmarkError
+from programs import CLEAN_PROGRAM
 
 # A fault that fails every other case would otherwise spend its second run on reducing.
 MOST_FAILING_CASES = 25
@@ -48,6 +49,14 @@ def cpu_seconds_of(pid: int) -> float:
     return 0
 
 
+def check_that_the_planted_fault_is_to_blame(folder: str) -> None:
+    clean = subprocess.run([CLEAN_PROGRAM, "replay", folder], capture_output=True, text=True)
+    if clean.returncode != 0:
+        raise BenchmarkError(
+            f"a finding fails with no fault planted; mend it first:\n{clean.stdout}{clean.stderr}"
+        )
+
+
 def campaign(command: list[str], cpu_limit: float) -> dict[str, Any]:
     """The summary of a campaign, which is interrupted at the limit: `--time` would count waiting too."""
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
@@ -62,6 +71,8 @@ def campaign(command: list[str], cpu_limit: float) -> dict[str, Any]:
     if process.returncode not in (0, 1) or not output:
         raise BenchmarkError(f"{' '.join(command)} ended with code {process.returncode}:\n{errors}")
     summary: dict[str, Any] = json.loads(output)
+    for group in summary["findings"]:
+        check_that_the_planted_fault_is_to_blame(group["dir"])
     return summary
 
 
