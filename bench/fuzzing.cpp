@@ -74,7 +74,8 @@ void mutate(benchmark::State& state) {
   for (seed = 0; seed < judged; ++seed) {
     const Kernel& original = kernels[seed % kernels.size()];
     const Kernel mutant = mutate_kernel(original, seed);
-    const bool runs = fuzz::Reference::make(mutant, fuzz::InputRecipe{seed}, fuzz::Engine::Interpreter).has_value();
+    const bool runs =
+        fuzz::Reference::make(mutant, fuzz::InputRecipe{seed}, fuzz::Engine::Interpreter).has_value();
     usable += runs && mutant != original ? 1 : 0;
   }
   state.counters["usable"] = usable / judged;

@@ -70,7 +70,7 @@ class Resume : public WithFindingsFolder {
 
   [[nodiscard]] fs::path state_file() const {
     for (const fs::directory_entry& file : fs::directory_iterator(out)) {
-      if (file.path().extension() == ".json") return file;
+      if (file.path().extension() == ".json") return file.path();
     }
     return {};
   }

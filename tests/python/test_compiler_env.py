@@ -147,10 +147,14 @@ def test_forks_and_replays_match(id, benchmark):
     env, draw = make(), random.Random(1)
     env.reset()
     for _ in range(8):
-        action = draw.choice(env.action_masks()[:-1].nonzero()[0])
+        offered = env.action_masks()[:-1].nonzero()[0]
+        if len(offered) == 0:
+            break
+        action = draw.choice(offered)
         fork = copy.deepcopy(env)
         assert fork.step(action) == env.step(action)
         fork.step(fork.action_space["stop"])
+    assert len(env.actions) >= 3
     replay = make()
     replay.apply(env.state)
     assert (replay.state, replay.ir_sha1) == (env.state, env.ir_sha1)

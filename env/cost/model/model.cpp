@@ -181,11 +181,11 @@ double cycles_of(const native::AllocatedProgram& code, const Flow& flow, const P
   return processor.run_overhead + costs[0].cycles;
 }
 
-Estimate estimate(const Kernel& given) {
-  const Kernel kernel = with_own_conditions(given);
-  return compiling(kernel, [&] {
-    const native::AllocatedProgram code = native::lower_and_allocate(kernel, {.isa = Isa::Avx2});
-    const Flow flow = flow_of(kernel, code.program);
+Estimate estimate(const Kernel& kernel) {
+  const Kernel unshared = with_own_conditions(kernel);
+  return compiling(unshared, [&] {
+    const native::AllocatedProgram code = native::lower_and_allocate(unshared, {.isa = Isa::Avx2});
+    const Flow flow = flow_of(unshared, code.program);
     return Estimate{cycles_of(code, flow, Processor()), flow.guessed};
   });
 }
