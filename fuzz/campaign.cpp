@@ -281,8 +281,8 @@ bool is_valid(const Shard& shard) {
 
 Shard parse_shard(std::string_view text) {
   Shard shard{0, 0};
-  const char* end = text.data() + text.size();
-  const char* slash = std::from_chars(text.data(), end, shard.number).ptr;
+  const char* end = text.end();
+  const char* slash = std::from_chars(text.begin(), end, shard.number).ptr;
   if (slash == end || *slash != '/' || std::from_chars(slash + 1, end, shard.count).ptr != end ||
       !is_valid(shard))
     throw Error(fmt::format("'{}' is not K/N, with K from 1 to N, and N up to a million", text));

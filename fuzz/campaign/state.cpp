@@ -13,8 +13,8 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Refusal::Kind, {{Refusal::Kind::Unsupported, "unsup
 namespace fuzz {
 
 // The library finds these two by their arguments.
-inline void to_json(nlohmann::json& json, const Finding& finding) { json = encode(finding); }
-inline void from_json(const nlohmann::json& json, Finding& finding) {
+static void to_json(nlohmann::json& json, const Finding& finding) { json = encode(finding); }
+static void from_json(const nlohmann::json& json, Finding& finding) {
   finding = decode_finding(json.get<std::string>());
 }
 
@@ -43,7 +43,8 @@ std::vector<StepTotals> in_order_of(std::span<const std::string> names, std::vec
   std::vector<std::optional<size_t>> places;
   for (const std::string& name : names) {
     const auto found = std::ranges::find(saved_names, name);
-    places.push_back(found == saved_names.end() ? std::nullopt : std::optional(found - saved_names.begin()));
+    places.emplace_back();
+    if (found != saved_names.end()) places.back() = found - saved_names.begin();
   }
   std::vector<StepTotals> steps;
   for (const std::optional<size_t>& place : places) {

@@ -43,7 +43,7 @@ std::string clipped(std::string_view text, size_t bytes) {
 std::string first_line(std::string_view text) { return clipped(text.substr(0, text.find('\n')), 300); }
 
 std::string count_text(const FindingGroup& group) {
-  const std::string cases = quantity(group.count, "case");
+  std::string cases = quantity(group.count, "case");
   if (group.reduced == 0 || group.reduced == group.count) return cases;
   return fmt::format("{} ({} reduced, the rest alike)", cases, grouped(group.reduced));
 }
