@@ -3,6 +3,7 @@
 #include <nestsmith/fuzz/known.h>
 #include <nestsmith/ir/error.h>
 
+#include <algorithm>
 #include <sstream>
 
 namespace nestsmith::fuzz {
@@ -30,6 +31,7 @@ std::set<std::string> read_known(const std::string& path) {
   if (source.text.find('\0') != std::string::npos)
     throw Error(fmt::format("{} is not UTF-8 text; save it as that", source.name));
   std::set<std::string> ids;
+  if (source.text.find('\n') == std::string::npos) std::ranges::replace(source.text, '\r', '\n');
   std::istringstream lines(source.text);
   uint32_t number = 0;
   for (std::string line; std::getline(lines, line);) {

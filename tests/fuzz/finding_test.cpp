@@ -162,6 +162,8 @@ TEST_F(FindingFiles, KnownGroupsAreOneToALine) {
   EXPECT_THAT(read_known(path), ElementsAre("fuse-order", "prover", "solver"));
   write_file(path, "target-sub, target-ushr,prover (ours)\nfindings/fuse-order-1b6185e0/\n");
   EXPECT_THAT(read_known(path), ElementsAre("fuse-order", "prover", "target-sub", "target-ushr"));
+  write_file(path, "# a comment\rsolver\rprover\r");
+  EXPECT_THAT(read_known(path), ElementsAre("prover", "solver"));
   write_file(path, "solver\nfuse-*\n");
   EXPECT_THAT([&] { read_known(path); }, ThrowsMessage<Error>(HasSubstr("known:2: 'fuse-*'")));
   EXPECT_THROW(read_known(out / "absent"), Error);
