@@ -25,10 +25,21 @@ nestsmith_tests(cli nestsmith::all nlohmann_json::nlohmann_json)
 add_dependencies(cli_tests nestsmith)
 target_compile_definitions(cli_tests PRIVATE NESTSMITH_PROGRAM_FOLDER="$<TARGET_FILE_DIR:nestsmith>")
 
+# These fork thousands of times. Under ASan a fork takes time in step with the freed memory that is held back,
+# so they get a fresh process that holds back little.
+set(forking_suites "*Campaign.*:Resume.*:Reduce.*")
+add_test(NAME campaigns COMMAND fuzz_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+set_property(TEST campaigns PROPERTY ENVIRONMENT "GTEST_FILTER=${forking_suites}")
+set_property(TEST fuzz APPEND PROPERTY ENVIRONMENT "GTEST_FILTER=-${forking_suites}")
+set_property(TEST campaigns cli APPEND PROPERTY ENVIRONMENT "ASAN_OPTIONS=quarantine_size_mb=4:malloc_context_size=5")
+# The longest go first.
+set_tests_properties(campaigns cli PROPERTIES COST 100)
+
 add_subdirectory(parsers)
 
 if(NESTSMITH_PYTHON)
   add_test(NAME python COMMAND ${Python_EXECUTABLE} -m pytest --quiet WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(python PROPERTIES COST 200)
 endif()
 
 # A sanitized library would need its consumer to be sanitized too.
