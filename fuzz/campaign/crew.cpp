@@ -7,6 +7,8 @@ namespace nestsmith::fuzz {
 namespace {
 
 constexpr int most_deaths_in_a_row = 5;
+// Then a fresh one takes over, since a process only ever gains interned names, workspace and cached inputs.
+constexpr int cases_per_worker = 100000;
 constexpr std::chrono::milliseconds worker_nap{2};
 
 // A message is one of these, a turn, and the rest.
@@ -111,7 +113,7 @@ void Crew::receive(Worker& worker, std::string_view message) {
 void Crew::work(size_t seat, const std::optional<Legacy>& legacy, const Child::Send& send) const {
   limit_memory(limits_.memory_bytes);
   if (legacy) investigate(legacy->turn, legacy->failure, send);
-  for (;;) {
+  for (int done = 0; done < cases_per_worker; ++done) {
     const uint64_t turn = claim_turn(seat);
     set_deadline(limits_.hang_seconds);
     const auto record = unless_failed(*cases_, index_of(turn));
