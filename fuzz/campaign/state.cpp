@@ -3,6 +3,16 @@
 
 #include <nlohmann/json.hpp>
 
+template <>
+struct nlohmann::adl_serializer<nestsmith::fuzz::Finding> {
+  static void to_json(nlohmann::json& json, const nestsmith::fuzz::Finding& finding) {
+    json = encode(finding);
+  }
+  static void from_json(const nlohmann::json& json, nestsmith::fuzz::Finding& finding) {
+    finding = nestsmith::fuzz::decode_finding(json.get<std::string>());
+  }
+};
+
 namespace nestsmith {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StepCount, applied, refused, cases)
@@ -11,12 +21,6 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Refusal::Kind, {{Refusal::Kind::Unsupported, "unsup
                                              {Refusal::Kind::Unproven, "unproven"}})
 
 namespace fuzz {
-
-// The library finds these two by their arguments.
-static void to_json(nlohmann::json& json, const Finding& finding) { json = encode(finding); }
-static void from_json(const nlohmann::json& json, Finding& finding) {
-  finding = decode_finding(json.get<std::string>());
-}
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Moment, seconds, cpu_seconds, cases, resident_bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RefusalCount, kind, reason, count)
