@@ -88,10 +88,10 @@ model: configure ## Fit the cost model's constants to this processor
 	cmake --build --preset release -j $(JOBS) --target fit_model
 	build/tools/fit_model env/cost/model/processor.h
 
-sanitize: setup ## Run the C++ tests under ASan and UBSan
+sanitize: setup ## Run the C++ tests under ASan and UBSan (SUITES; default: all)
 	cmake --preset sanitize --log-level=WARNING
-	cmake --build --preset sanitize -j $(JOBS)
-	ctest --preset sanitize -j $(JOBS)
+	cmake --build --preset sanitize -j $(JOBS) $(SUITES:%=--target %_tests)
+	ctest --preset sanitize -j $(JOBS) $(if $(SUITES),-R '^($(subst $() ,|,$(SUITES)))$$')
 
 lint: check-format tidy lint-python ## Check formatting and run the linters
 
