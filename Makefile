@@ -13,6 +13,7 @@ TEST_PACKAGES := llvm-22 llvm-22-dev llvm-22-tools clang-22 mlir-22-tools mlir-2
 LINT_PACKAGES := clang-format-22 clang-tidy-22
 PARSER_PACKAGES := clang-22 libclang-rt-22-dev llvm-22
 BENCH_PACKAGES := libopenblas-dev
+PEER_PACKAGES := clang-22 libgomp1 $(BENCH_PACKAGES)
 
 sources = $(sort $(shell find * -path build -prune -o -path findings -prune -o -name '$1' -print))
 CXX_FILES := $(call sources,*.cpp) $(call sources,*.h)
@@ -44,9 +45,10 @@ PARSER_SECONDS ?= 60
 BENCH_FLAGS ?=
 FAULTS_FLAGS ?=
 COMPILERS_FLAGS ?=
+PEERS_FLAGS ?=
 
 .PHONY: help build program install fuzz campaign faults test bench bench-python bench-own embeddings model sanitize lint format clean
-.PHONY: compilers fuzz-parsers setup test-setup lint-setup configure configure-python compile check-format tidy lint-python
+.PHONY: compilers peers fuzz-parsers setup test-setup lint-setup configure configure-python compile check-format tidy lint-python
 
 help: ## Show this list
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-14s%s\n", $$1, $$2 }' Makefile
@@ -95,6 +97,10 @@ bench-python: build ## Time the Gymnasium environment, and watch its memory (BEN
 
 bench-own: build ## Time the fuzzing of programs and of Python steps (BENCH_FLAGS)
 	.venv/bin/python bench/own_transforms.py $(BENCH_FLAGS)
+
+peers: build .venv/.tools ## Time tuned kernels beside gcc, clang, Polly, Halide and OpenBLAS (PEERS_FLAGS)
+	@cmake/install-packages.sh $(PEER_PACKAGES)
+	.venv/bin/python -m bench.peers $(PEERS_FLAGS)
 
 embeddings: configure ## Train the Inst2vec table again
 	cmake --build --preset release -j $(JOBS) --target train_embeddings

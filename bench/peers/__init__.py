@@ -1,0 +1,1 @@
+"""Times tuned kernels beside compilers, autoschedulers and OpenBLAS."""
