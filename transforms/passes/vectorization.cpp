@@ -23,24 +23,6 @@ constexpr double lane_in_turn = 8;
 constexpr double longest_shuffled = 4;
 constexpr int64_t most_cells_per_lane = 256;
 
-// Subscripts do not count.
-double arithmetic_in(const Expr& expr) {
-  if (expr.as<Load>() != nullptr || expr->depth == 1) return 0;
-  const auto* apply = expr.as<Apply>();
-  const bool is_slow = expr.as<Call>() != nullptr || (apply != nullptr && is_library_function(apply->op));
-  double work = is_slow ? 20 : apply != nullptr && (apply->op == Op::Div || apply->op == Op::Sqrt) ? 4 : 1;
-  for_each_child(expr, [&](const Expr& child) { work += arithmetic_in(child); });
-  return work;
-}
-
-double arithmetic_in(const Site& site) {
-  if (const auto* store = site.stmt->as<Store>())
-    return arithmetic_in(store->value) + (store->update ? 1 : 0);
-  double work = 0;
-  if (!site.is<Buffer>()) for_each_expr(*site.stmt, [&](const Expr& expr) { work += arithmetic_in(expr); });
-  return work;
-}
-
 class VectorChoice {
  public:
   explicit VectorChoice(const Outline& outline) : outline_(outline) {

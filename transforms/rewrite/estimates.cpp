@@ -1,6 +1,27 @@
 #include <nestsmith/transforms/rewrite/estimates.h>
 
 namespace nestsmith {
+namespace {
+
+// Subscripts do not count.
+double operations_in(const Expr& expr) {
+  if (expr.as<Load>() != nullptr || expr->depth == 1) return 0;
+  const auto* apply = expr.as<Apply>();
+  const bool is_slow = expr.as<Call>() != nullptr || (apply != nullptr && is_library_function(apply->op));
+  double work = is_slow ? 20 : apply != nullptr && (apply->op == Op::Div || apply->op == Op::Sqrt) ? 4 : 1;
+  for_each_child(expr, [&](const Expr& child) { work += operations_in(child); });
+  return work;
+}
+
+}  // namespace
+
+double arithmetic_in(const Site& site) {
+  if (const auto* store = site.stmt->as<Store>())
+    return operations_in(store->value) + (store->update ? 1 : 0);
+  double work = 0;
+  if (!site.is<Buffer>()) for_each_expr(*site.stmt, [&](const Expr& expr) { work += operations_in(expr); });
+  return work;
+}
 
 double usual_trips(const Outline& outline, const Site& loop) {
   constexpr double from_data = 16;

@@ -10,6 +10,9 @@ namespace nestsmith {
 // The trips that a loop makes on average, which is 1 at least.
 double usual_trips(const Outline& outline, const Site& loop);
 
+// Roughly the instructions that a statement's own expressions take, without its loads and stores.
+double arithmetic_in(const Site& site);
+
 // The marked `vector` loop around a statement, or null.
 const Site* vector_loop_around(const Site& site);
 

@@ -71,6 +71,12 @@ class Lowering {
     const Storage* storage = nullptr;
   };
 
+  // One of the groups that run side by side.
+  struct Group {
+    Live live;
+    std::vector<std::pair<Name, Named>> locals;
+  };
+
   struct Induction {
     int64_t factor;
     Reg reg;
@@ -124,6 +130,8 @@ class Lowering {
 
   // statements.cpp
   void lower_block(const Block& block, Scope scope);
+  void lower_statement(const Stmt& stmt);
+  void will_store_in(const Block& body);
   void lower_let(const Let& let);
   void lower_if(const If& branch);
   void lower_loop(const Loop& loop);
@@ -163,9 +171,15 @@ class Lowering {
     return kind_ == FunctionKind::Share && storage.borrowed;
   }
 
+  // groups.cpp
+  void lower_groups(const Loop& loop, const Value& lo, const Value& hi);
+  [[nodiscard]] int groups_abreast(const Loop& loop) const;
+  void lower_lanes(const Loop& loop, const Scope& inside, const Value& first, int count, Reg mask = no_reg);
+  void enter(const Group& group);
+  void lower_abreast(const Stmt& stmt);
+
   // vector_loops.cpp
   void lower_vector_loop(const Loop& loop, const VectorPlan& plan, const Value& lo, const Value& hi);
-  void lower_groups(const Loop& loop, const Value& lo, const Value& hi);
   bool accumulate(const Store& store, const Value& value);
   Value identity(Op op, Type type);
   Value live_mask();
@@ -257,6 +271,7 @@ class Lowering {
 
   const VectorPlan* plan_ = nullptr;  // set in a vector loop
   Live live_;
+  std::span<Group> abreast_;  // unless one group runs alone
   std::vector<Accumulator> accumulators_;
 };
 

@@ -93,15 +93,18 @@ void Lowering::lower_block(const Block& block, Scope scope) {
   for (const Stmt& stmt : block) {
     const Override in_statement(stmt_, &stmt);
     builder_.next_statement();
-    std::visit(
-        Overloaded{[&](const Store& store) { lower_store(store); },
-                   [&](const Loop& loop) { lower_loop(loop); }, [&](const If& branch) { lower_if(branch); },
-                   [&](const Let& let) { lower_let(let); },
-                   [&](const Buffer& buffer) { declare_tmp(buffer); }},
-        stmt->kind);
+    abreast_.empty() ? lower_statement(stmt) : lower_abreast(stmt);
     if (stmt.as<Let>() != nullptr || stmt.as<Buffer>() != nullptr) scope_ = scope_.after(stmt);
   }
   builder_.next_statement();
+}
+
+void Lowering::lower_statement(const Stmt& stmt) {
+  std::visit(
+      Overloaded{[&](const Store& store) { lower_store(store); }, [&](const Loop& loop) { lower_loop(loop); },
+                 [&](const If& branch) { lower_if(branch); }, [&](const Let& let) { lower_let(let); },
+                 [&](const Buffer& buffer) { declare_tmp(buffer); }},
+      stmt->kind);
 }
 
 void Lowering::lower_let(const Let& let) {
@@ -203,6 +206,14 @@ float Lowering::estimated_trips(const Loop& loop, const Value& trips) const {
                   (static_cast<float>(std::max<int64_t>(span.lo, 0)) + static_cast<float>(span.hi)) / 2);
 }
 
+void Lowering::will_store_in(const Block& body) {
+  for_each_stmt(body, [&](const Stmt& stmt) {
+    const auto* store = stmt.as<Store>();
+    const Named* named = store != nullptr ? names_.find(store->buffer) : nullptr;
+    if (named != nullptr) builder_.will_store(named->storage->id);
+  });
+}
+
 // Runs at least once.
 void Lowering::counted_loop(const Loop& loop, const Value& lo, const Value& hi, int step, float trips,
                             const std::function<void(const Value&)>& body) {
@@ -211,11 +222,11 @@ void Lowering::counted_loop(const Loop& loop, const Value& lo, const Value& hi, 
   builder_.open_loop(trips);
   builder_.explain(BlockCause::Kind::Iteration, &loop, step);
   counted.counter = builder_.counter(counted.first);
-  for_each_stmt(loop.body, [&](const Stmt& stmt) {
-    const auto* store = stmt.as<Store>();
-    const Named* named = store != nullptr ? names_.find(store->buffer) : nullptr;
-    if (named != nullptr) builder_.will_store(named->storage->id);
-  });
+  will_store_in(loop.body);
+  for (const Group& group : abreast_) {
+    enter(group);
+    will_store_in(loop.body);
+  }
   {
     const Override innermost(loop_, &counted);
     // No access moves into or out of the loop from here, so later temporaries may reuse the body's bytes.

@@ -1,14 +1,10 @@
-// Lowering of vector loops: their groups of lanes, masks and accumulators, and lanes that must take turns.
+// Lowering of vector loops: their masks and accumulators, and lanes that must take turns.
 
 #include <nestsmith/backends/native/lower/lowering.h>
-#include <nestsmith/ir/limits.h>
 
 namespace nestsmith::native {
 namespace {
 
-// A short loop becomes straight-line code, so that the tiles which it touches have constant addresses.
-constexpr int64_t most_unrolled_groups = 8;
-constexpr int64_t most_unrolled_nodes = 2000;
 constexpr float usually = 0.9F;
 
 }  // namespace
@@ -32,52 +28,6 @@ void Lowering::lower_vector_loop(const Loop& loop, const VectorPlan& plan, const
     update(locate(store->buffer, store->indices, true), op, total);
   }
   values_.set_lanes(1);
-}
-
-// The loop runs at least once.
-void Lowering::lower_groups(const Loop& loop, const Value& lo, const Value& hi) {
-  const int lanes = values_.lanes();
-  const Scope inside = scope_.inside(loop);
-  const auto group = [&](const Value& first, Live live) {
-    const Override running(live_, live);
-    names_[loop.var].value = values_.add_scaled({.stride = 1}, first, 1);
-    lower_block(loop.body, inside);
-  };
-  const auto full_group = [&](const Value& first) { group(first, {lanes}); };
-  const auto partial_group = [&](const Value& first, const Value& count) {
-    const Value lane = values_.cast({.stride = 1}, Type::I32);
-    group(first, {lanes, values_.apply(Op::Lt, lane, values_.cast(count, Type::I32)).lo});
-  };
-
-  const Value trips = values_.add_scaled(hi, lo, -1);
-  const float groups_guessed = std::max(1.0F, estimated_trips(loop, trips) / static_cast<float>(lanes));
-  if (trips.is_integer_constant() && trips.constant > 0) {
-    const int64_t groups = trips.constant / lanes;
-    const auto start = [&](int64_t index) { return values_.add_scaled(lo, Value::integer(index), lanes); };
-    const bool is_short = trips.constant <= limits::vector_width && groups <= most_unrolled_groups &&
-                          groups * size_of(loop.body) <= most_unrolled_nodes;
-    if (groups <= 1 || is_short) {
-      for (int64_t index = 0; index < groups; ++index) full_group(start(index));
-    } else {
-      counted_loop(loop, lo, start(groups), lanes, groups_guessed, full_group);
-    }
-    if (const auto rest = static_cast<int>(trips.constant % lanes); rest > 0) group(start(groups), {rest});
-    return;
-  }
-  if (fits_i32(loop.lo) && fits_i32(loop.hi) && scope_.range(loop.hi - loop.lo).hi <= lanes) {
-    return partial_group(lo, trips);
-  }
-
-  const Value rest = values_.apply(Op::BitAnd, trips, Value::integer(lanes - 1));
-  const Value tail = Value::scalar(Type::I64, values_.in_register(values_.add_scaled(hi, rest, -1)));
-  open_if(Cond::Lt, lo, tail, usually);
-  builder_.explain(BlockCause::Kind::HasGroup, &loop, lanes);
-  counted_loop(loop, lo, tail, lanes, groups_guessed, full_group);
-  builder_.close_if();
-  open_if(Cond::Ne, rest, {}, usually);
-  builder_.explain(BlockCause::Kind::HasRest, &loop, lanes);
-  partial_group(tail, rest);
-  builder_.close_if();
 }
 
 Value Lowering::identity(Op op, Type type) {

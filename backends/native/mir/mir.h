@@ -97,6 +97,7 @@ struct BlockCause {
     Fails,      // likewise
     Iteration,  // of the loop `node`, for a group of `lanes`
     HasGroup,   // that loop has `lanes` iterations at least
+    HasHalf,    // it has `lanes` iterations at least beyond its whole groups of twice that
     HasRest,    // it has some beyond its whole groups
     Lane,       // each live one in a group of the loop `node`, of `lanes` at most
     Turn,       // of the function `node`, which runs as a loop

@@ -124,6 +124,7 @@ class FunctionFlow {
     const int lanes = cause.lanes;
     if (const LoopProfile* loop = loop_of(cause)) {
       return mean_over(*loop, lanes > 1 ? 1 : 0, [&](int64_t trips) {
+        if (cause.kind == Cause::HasHalf) return (trips & lanes) != 0;
         return cause.kind == Cause::HasRest ? trips % lanes != 0 : trips >= lanes;
       });
     }
