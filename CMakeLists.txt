@@ -28,6 +28,7 @@ add_subdirectory(backends)
 add_subdirectory(import)
 add_subdirectory(fuzz)
 add_subdirectory(env)
+add_subdirectory(tune)
 
 add_subdirectory(cli)
 add_subdirectory(tools)

@@ -11,13 +11,6 @@
 namespace nestsmith::cli {
 namespace {
 
-std::string time_text(double seconds) {
-  if (seconds < 1e-6) return fmt::format("{:.1f} ns", seconds * 1e9);
-  if (seconds < 1e-3) return fmt::format("{:.2f} us", seconds * 1e6);
-  if (seconds < 1) return fmt::format("{:.2f} ms", seconds * 1e3);
-  return fmt::format("{:.2f} s", seconds);
-}
-
 void print_measurement(const LoadedKernel& loaded, const Measurement& measured) {
   std::vector<std::string> sizes;
   for (const Size& size : loaded.history.start->sizes)

@@ -51,6 +51,7 @@ std::unique_ptr<Command> show_command();
 std::unique_ptr<Command> run_command();
 std::unique_ptr<Command> check_command();
 std::unique_ptr<Command> bench_command();
+std::unique_ptr<Command> tune_command();
 std::unique_ptr<Command> list_command();
 
 }  // namespace nestsmith::cli

@@ -19,6 +19,7 @@ Commands all_commands() {
   commands.push_back(run_command());
   commands.push_back(check_command());
   commands.push_back(bench_command());
+  commands.push_back(tune_command());
   commands.push_back(list_command());
   return commands;
 }

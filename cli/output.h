@@ -17,6 +17,9 @@ void guard_standard_streams();
 void print(std::string_view text);
 void print_json(const Json& value);
 
+// "1.25 ms"
+std::string time_text(double seconds);
+
 // "1 case", "2 cases"
 std::string counted(uint64_t count, std::string_view noun);
 

@@ -20,11 +20,15 @@ Runner::Runner(const Code& code, const Workload& workload, Runs runs)
       workload_(workload),
       arena_(workload.start, workload.inputs, workload.identity, code.workspace(), runs) {
   std::feclearexcept(inexact_exceptions);
+  std::chrono::nanoseconds last_run{};
   for (size_t slot = 0; slot < arena_.slots(); ++slot) {
     arena_.poison_temporaries();
+    const auto begun = std::chrono::steady_clock::now();
     run(slot);
+    last_run = std::chrono::steady_clock::now() - begun;
   }
   exact_ = std::fetestexcept(inexact_exceptions) == 0;
+  first_seconds_ = Seconds(std::max(last_run, std::chrono::nanoseconds(1))).count();
 }
 
 void Runner::run(size_t slot, size_t copy) const {
@@ -50,21 +54,30 @@ void Runner::require(const Arguments& expected, std::string_view remark, const f
     throw CostError(CostError::Kind::WrongOutput, wrong->text() + std::string(remark));
 }
 
-double Runner::seconds() const {
-  const auto run_all = [&](size_t copy) {
-    for (size_t slot = 0; slot < arena_.slots(); ++slot) {
-      run(slot, copy);
-      wait_for_earlier_instructions();
-    }
+void Runner::run_in_each_slot(size_t copy) const {
+  for (size_t slot = 0; slot < arena_.slots(); ++slot) {
+    run(slot, copy);
+    wait_for_earlier_instructions();
+  }
+}
+
+std::function<void()> Runner::restorer() const {
+  if (!arena_.has_inouts()) return {};
+  return [this] {
+    arena_.restore_inouts();
+    // Its stores must not still be draining when the clock starts.
+    std::atomic_thread_fence(std::memory_order_seq_cst);
   };
-  std::function<void()> prepare;
-  if (arena_.has_inouts())
-    prepare = [&] {
-      arena_.restore_inouts();
-      // Its stores must not still be draining when the clock starts.
-      std::atomic_thread_fence(std::memory_order_seq_cst);
-    };
-  return time_against(Yardstick::standard(), run_all, prepare).seconds / static_cast<double>(arena_.slots());
+}
+
+double Runner::seconds() const {
+  const auto work = [&](size_t copy) { run_in_each_slot(copy); };
+  return time_against(Yardstick::standard(), work, restorer()).seconds / static_cast<double>(arena_.slots());
+}
+
+double Runner::least_seconds(const MeasureOptions& options) const {
+  const auto work = [&] { run_in_each_slot(0); };
+  return time_calls(work, restorer(), options).seconds / static_cast<double>(arena_.slots());
 }
 
 }  // namespace nestsmith::cost

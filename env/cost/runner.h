@@ -26,14 +26,22 @@ class Runner {
 
   // Of one run, for which the code must have `timing_variants` copies. Throws Fault.
   [[nodiscard]] double seconds() const;
+  // The same by the wall clock and with one copy of the code, which suits code that uses threads.
+  [[nodiscard]] double least_seconds(const MeasureOptions& options) const;
+  // Of the run that the constructor made last.
+  [[nodiscard]] double first_seconds() const { return first_seconds_; }
 
  private:
   void run(size_t slot, size_t copy = 0) const;
+  void run_in_each_slot(size_t copy) const;
+  // Empty if there is nothing to restore.
+  [[nodiscard]] std::function<void()> restorer() const;
 
   const Code& code_;
   const Workload& workload_;
   Arena arena_;
   bool exact_ = false;
+  double first_seconds_ = 0;
 };
 
 }  // namespace nestsmith::cost

@@ -8,6 +8,7 @@
 #include <nestsmith/ir/run/interpret.h>
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
 #include <cstring>
 
@@ -34,10 +35,12 @@ Arguments outputs_at(const Kernel& kernel, const Arguments& inputs, Pointers pla
 
 Results results_of(const Kernel& kernel, const Arguments& inputs, Pointers places, const auto& run) {
   std::feclearexcept(FE_ALL_EXCEPT);
+  const auto begun = std::chrono::steady_clock::now();
   const std::optional<Fault> fault = run();
+  const std::chrono::nanoseconds taken = std::chrono::steady_clock::now() - begun;
   const int exceptions = std::fetestexcept(FE_ALL_EXCEPT);
   if (fault) throw_fault(*fault);
-  return {outputs_at(kernel, inputs, places), exceptions};
+  return {outputs_at(kernel, inputs, places), exceptions, std::chrono::duration<double>(taken).count()};
 }
 
 struct Trial {
@@ -106,7 +109,8 @@ Workload make_workload(const Kernel& start, Purpose purpose, const RunLimits& li
           std::move(trial.inputs),
           std::move(trial.results.outputs),
           trial.interpreted,
-          (trial.results.exceptions & inexact_exceptions) == 0};
+          (trial.results.exceptions & inexact_exceptions) == 0,
+          trial.interpreted ? 0 : trial.results.seconds};
 }
 
 // A start that fails is remembered too, as finding that out may take seconds.

@@ -20,6 +20,7 @@ struct Workload {
   Arguments outputs;         // its `in` arguments are empty
   bool interpreted = false;  // or else too long for that, and the outputs are those of compiled code
   bool exact = false;        // no float operation rounded
+  double seconds = 0;        // that the compiled code took for them
 
   [[nodiscard]] size_t bytes() const;
 };
@@ -31,6 +32,7 @@ std::shared_ptr<const Workload> workload_for(const Kernel& start, Purpose purpos
 struct Results {
   Arguments outputs;
   int exceptions = 0;
+  double seconds = 0;
 };
 
 // Within the limits, and in a rounding mode of <cfenv>.

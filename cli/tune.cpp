@@ -1,0 +1,93 @@
+// `nestsmith tune`: searches for steps that make a kernel fast.
+
+#include <nestsmith/ir/text/print.h>
+#include <nestsmith/ir/write_file.h>
+#include <nestsmith/tune/tune.h>
+
+#include <nlohmann/json.hpp>
+
+#include "interrupt.h"
+#include "kernel_command.h"
+#include "run_options.h"
+#include "status_line.h"
+
+namespace nestsmith::cli {
+namespace {
+
+std::string outcome_text(double seconds, double baseline, int64_t trials) {
+  return fmt::format("{} from {} ({:.1f} times as fast) after {}", time_text(seconds), time_text(baseline),
+                     baseline / seconds, counted(trials, "trial"));
+}
+
+class TuneCommand final : public KernelCommand {
+ public:
+  TuneCommand() : KernelCommand(SizeSet::Real) {}
+
+  [[nodiscard]] CommandInfo info() const override {
+    return {"tune", "Search for steps that make a kernel fast",
+            "nestsmith tune conv2d -o conv2d.steps\n"
+            "nestsmith tune matmul --relaxed --size M=1000 --time 5s --threads 2"};
+  }
+
+ private:
+  void declare_own(Options& options) override {
+    options.duration("--time", tuning_.seconds, "Stop after this long (default: 10s)");
+    options.number("--trials", "N", tuning_.most_trials, "Stop sooner, after measuring this many schedules",
+                   1);
+    declare_threads(options, tuning_.threads);
+    options.number("--seed", "S", tuning_.seed, "Seed of the search (default: 1)");
+    options.text("-o,--out", "FILE", out_path_, "Write the steps to this file");
+  }
+
+  Tuned tune_with_progress(const Kernel& kernel) {
+    StatusLine status;
+    TuneOptions options = tuning_;
+    options.keep_going = [&](const TuneProgress& now) {
+      status.show(fmt::format("{:.0f} s: {}", now.elapsed,
+                              outcome_text(now.seconds, now.baseline_seconds, now.trials)));
+      return !was_interrupted();
+    };
+    catch_interrupts();
+    return tune(kernel, options);
+  }
+
+  Exit use(const LoadedKernel& loaded, Format format) override {
+    const Tuned tuned = tune_with_progress(loaded.kernel());
+    // With the steps that were given, so that it applies to the kernel as it was read.
+    const std::string script = loaded.history.script() + tuned.history.script();
+    if (format == Format::Json) {
+      Json result = summary_of(loaded);
+      result.update({{"steps", script},
+                     {"seconds", tuned.seconds},
+                     {"baseline_seconds", tuned.baseline_seconds},
+                     {"trials", tuned.trials},
+                     {"pruned", tuned.pruned},
+                     {"threads", tuning_.threads},
+                     {"relaxed_seconds", tuned.relaxed_seconds ? Json(*tuned.relaxed_seconds) : Json()}});
+      print_json(result);
+    } else {
+      print(script);
+    }
+    tell(tuned.history.steps.empty()
+             ? fmt::format("{}: nothing beat its {} in {}", loaded.kernel()->name, time_text(tuned.seconds),
+                           counted(tuned.trials, "trial"))
+             : fmt::format("{}: {}", loaded.kernel()->name,
+                           outcome_text(tuned.seconds, tuned.baseline_seconds, tuned.trials)));
+    if (tuned.relaxed_seconds) {
+      tell(fmt::format("note: with --relaxed, which lets float sums be reordered and fused, it takes {}",
+                       time_text(*tuned.relaxed_seconds)));
+    }
+    // Last, so that a path that cannot be written loses nothing.
+    if (!out_path_.empty()) write_file(out_path_, script);
+    return Exit::Fine;
+  }
+
+  TuneOptions tuning_;
+  std::string out_path_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> tune_command() { return std::make_unique<TuneCommand>(); }
+
+}  // namespace nestsmith::cli

@@ -1,0 +1,245 @@
+// Choices within one nest, around each of its busy leaves.
+
+#include <nestsmith/ir/traverse.h>
+#include <nestsmith/transforms/rewrite/estimates.h>
+#include <nestsmith/transforms/rewrite/names.h>
+#include <nestsmith/tune/blocking.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+namespace nestsmith::tuning {
+namespace {
+
+constexpr double least_busy_share = 0.02;
+constexpr int64_t most_unrolled_trips = 8;
+constexpr int most_arranged_leaves = 12;
+
+// A sum that must keep its order would hold back the rest of its loop.
+void set_ordered_sums_apart(const Workbench& bench) {
+  Draft& draft = bench.draft;
+  for (const LeafName& name : leaves_of(draft.outline())) {
+    const std::optional<Leaf> leaf = leaf_at(draft.outline(), name.label);
+    if (!leaf || name.share < least_busy_share) continue;
+    const auto streams = [&](const Touch& touch) { return touch.writes && touch.moves_with(leaf->last()); };
+    const Name loop = leaf->var(leaf->last());
+    if (!std::ranges::any_of(leaf->touches, streams) || !draft.allows("distribute {}", loop)) continue;
+    const bool usual = leaf->accumulates() && !draft.kernel()->relaxed;
+    if (LeafChoices(bench.choices, name).flip_shape("distribute", usual)) draft.apply("distribute {}", loop);
+  }
+}
+
+int count_guards(const Site& loop) {
+  return static_cast<int>(
+      std::ranges::count_if(loop.inside(), [](const Site& site) { return site.is<If>(); }));
+}
+
+class NestArranger {
+ public:
+  NestArranger(const Workbench& bench, const LeafName& name, std::set<Name>& settled)
+      : bench_(bench),
+        draft_(bench.draft),
+        choices_(bench.choices, name),
+        label_(name.label),
+        settled_(settled) {}
+
+  void run() {
+    swap_loops();
+    if (!leaf()) return;
+    const std::optional<size_t> place = pick_vector_loop(bench_, *leaf(), choices_);
+    if (place) vector_ = leaf()->var(*place);
+    if (place && *place != leaf()->last()) place_vector_loop(*place);
+    if (!leaf()) return;
+    const Jam jam = plan_jam();
+    if (place) block_and_pack(draft_, label_, choices_, vector_, jam.lanes);
+    promote_cells();
+    if (!jam.loop.empty()) jam_rows(jam);
+    unroll_inner_loops();
+  }
+
+ private:
+  struct Jam {
+    Name loop;
+    int64_t rows = 0;
+    int64_t lanes = 1;
+  };
+
+  // As the kernel is now.
+  [[nodiscard]] std::optional<Leaf> leaf() const { return leaf_at(draft_.outline(), label_); }
+
+  void swap_loops() {
+    const std::optional<Leaf> now = leaf();
+    if (!now) return;
+    std::vector<double> weights(now->chain.size(), 0.12);
+    weights.front() = 0;
+    if (const auto place = choices_.pick_loop("swap", *now, weights, 1))
+      swap_with_enclosing(draft_, now->var(*place));
+  }
+
+  // Lanes that accumulate stay outside, with their sums in registers. Others do better to stream.
+  void place_vector_loop(size_t place) {
+    const Leaf now = *leaf();
+    const bool is_ragged = has_ragged_inside(draft_.outline(), *now.chain[place]);
+    const bool streams = std::ranges::any_of(now.touches, [&](const Touch& touch) {
+      return touch.strides[place] == 1 && std::abs(touch.strides.back()) > 1 && !is_reused(now, touch);
+    });
+    Names covered;
+    for (const Site& site : now.chain[place]->inside()) {
+      if (site.is<Store>()) covered.push_back(original_of(site.store().label));
+    }
+    const bool sinks =
+        is_ragged || choices_.flip_shape("sink", streams && now.trips.back() > most_unrolled_trips);
+    if (!sinks || !sink(draft_, vector_, label_)) settled_.insert(covered.begin(), covered.end());
+  }
+
+  // Rows pay where they share loads, or where one chain of updates would leave the processor waiting.
+  Jam plan_jam() {
+    const Leaf now = *leaf();
+    const std::optional<size_t> vector = vector_.empty() ? std::nullopt : now.place_of(vector_);
+    const bool is_tile = vector && *vector != now.last() && now.accumulates();
+    const auto is_carried = [&](const Touch& store) {
+      return store.writes && std::ranges::any_of(now.touches, [&](const Touch& other) {
+               return other.buffer == store.buffer && !other.writes;
+             });
+    };
+    const bool waits = !vector && (now.accumulates() || std::ranges::any_of(now.touches, is_carried));
+    std::vector<double> weights(now.chain.size());
+    for (size_t place = 0; place < now.last(); ++place) {
+      if (place == vector || now.trips[place] < 2 || settled_.contains(original_of(now.var(place)))) continue;
+      const auto is_shared = [&](const Touch& touch) {
+        return !touch.writes && touch.moves_with(now.last()) && !touch.moves_with(place) &&
+               (!vector || touch.moves_with(*vector));
+      };
+      const auto is_updated_again = [&](const Touch& touch) {
+        return touch.writes && !touch.moves_with(place) && touch.declared_depth <= place;
+      };
+      const bool shares = std::ranges::any_of(now.touches, is_shared);
+      const bool pays = !std::ranges::any_of(now.touches, is_updated_again) &&
+                        ((shares && now.accumulates()) || (waits && place + 1 == now.last()));
+      weights[place] = pays ? 2 + 0.01 * static_cast<double>(place) : shares ? 0.6 : 0.25;
+    }
+    Jam jam;
+    const std::optional<size_t> place = choices_.pick_loop("jam", now, weights, 1);
+    const auto sums = std::max<int64_t>(1, std::ranges::count_if(now.touches, &Touch::writes));
+    if (vector) {
+      const int64_t usual = !is_tile || place ? 2 : sums > 1 ? 2 : 4;
+      jam.lanes = pick_lanes(now, bench_.machine, choices_, usual);
+    }
+    if (!place) return jam;
+    const int64_t registers =
+        vector ? std::max<int64_t>(1, jam.lanes / lanes_in_register(now, bench_.machine)) : 1;
+    const int64_t fitting = bench_.machine.vector_registers * 3 / 4 / (registers * sums);
+    const int64_t usual = is_tile                        ? std::clamp<int64_t>(fitting, 2, 12)
+                          : waits && now.accumulates()   ? 8
+                          : vector && !now.accumulates() ? 2
+                                                         : 4;
+    jam.loop = now.var(*place);
+    jam.rows = std::min(choices_.pick("rows abreast", around(usual, {2, 3, 4, 5, 6, 8, 12})),
+                        fixed_trips(*now.chain[*place]).value_or(INT64_MAX));
+    return jam;
+  }
+
+  void promote_cells() {
+    const std::optional<Leaf> now = leaf();
+    if (!now) return;
+    std::set<Name> buffers;
+    for (const Touch& touch : now->touches) {
+      if (touch.writes && !touch.moves_with(now->last()) && !touch.indices->empty())
+        buffers.insert(touch.buffer->name);
+    }
+    if (buffers.empty() || !choices_.flip("promote", true)) return;
+    for (const Name buffer : buffers) draft_.apply("promote {}", buffer);
+  }
+
+  // Copies whose inner bounds differ cannot share loops that declare a tmp, and copies that depend on the
+  // row before must trail it.
+  bool jam(Name loop, int64_t rows) {
+    if (draft_.apply("unroll_jam {} by {}", loop, rows)) return true;
+    const std::optional<Leaf> now = leaf();
+    const std::optional<size_t> place = now ? now->place_of(loop) : std::nullopt;
+    if (!place || now->var(*place) != loop || *place == now->last()) return false;
+    const Name inner = now->var(*place + 1);
+    Names tmps;
+    for (const Site& site : now->chain[*place + 1]->inside()) {
+      if (site.is<Buffer>()) tmps.push_back(site.buffer().name);
+    }
+    return draft_.attempt([&] {
+      for (const Name tmp : tmps) draft_.apply("expand {} along {}", tmp, inner);
+      if (tmps.empty()) draft_.apply("skew {} by 1 along {}", inner, loop);
+      return draft_.apply("unroll_jam {} by {}", loop, rows);
+    });
+  }
+
+  void jam_rows(const Jam& plan) {
+    const Site* before = draft_.loop(plan.loop);
+    if (before == nullptr) return;
+    const int guards = count_guards(*before);
+    const int64_t leftovers = fixed_trips(*before).value_or(0) % plan.rows;
+    if (!jam(plan.loop, plan.rows)) return;
+    settled_.insert(original_of(plan.loop));
+    const Site* jammed = draft_.loop(plan.loop);
+    const bool is_ragged = count_guards(*jammed) > guards * plan.rows;
+    if (const Site* rest = jammed->next(); leftovers >= 2 && rest != nullptr && rest->is<Loop>())
+      draft_.apply("unroll_jam {} by {}", rest->loop().var, leftovers);
+    if (is_ragged && choices_.flip("cut ragged rows", true)) draft_.apply("optimize_conditionals");
+  }
+
+  void unroll_inner_loops() {
+    bool is_first = true;
+    for (std::optional<Leaf> now = leaf(); now && now->var(now->last()) != vector_; now = leaf()) {
+      const Name loop = now->var(now->last());
+      const bool is_short = fixed_trips(*now->chain.back()).value_or(INT64_MAX) <= most_unrolled_trips;
+      if (!is_short || now->chain.size() == 1) {
+        const int64_t factor = is_first ? choices_.pick("unroll", around(0, {2, 4, 8}, 0.4)) : 0;
+        if (factor != 0) draft_.apply("unroll {} by {}", loop, factor);
+        return;
+      }
+      if (!choices_.flip("unroll " + original_of(loop).str(), true) || !draft_.apply("unroll {}", loop))
+        return;
+      is_first = false;
+    }
+  }
+
+  const Workbench& bench_;
+  Draft& draft_;
+  LeafChoices choices_;
+  Name label_;
+  std::set<Name>& settled_;
+  Name vector_;
+};
+
+// Clamped or guarded edges get loops of their own.
+void cut_edges(const Workbench& bench) {
+  Draft& draft = bench.draft;
+  if (!draft.allows("optimize_conditionals")) return;
+  bool clamps = false;
+  for (const LeafName& name : leaves_of(draft.outline())) {
+    const std::optional<Leaf> leaf = leaf_at(draft.outline(), name.label);
+    if (!leaf || name.share < least_busy_share) continue;
+    for (const Touch& touch : leaf->touches) {
+      const auto is_clamp = [&](Op op) { return operands_of(touch.indices->back(), op) != nullptr; };
+      clamps |= !touch.indices->empty() && (is_clamp(Op::Min) || is_clamp(Op::Max));
+    }
+  }
+  if (bench.choices.flip("cut edges", clamps, 0.5)) draft.apply("optimize_conditionals");
+}
+
+}  // namespace
+
+void arrange_nests(const Workbench& bench) {
+  cut_edges(bench);
+  set_ordered_sums_apart(bench);
+  // The originals of the leaves that have been arranged, and of the loops that have been jammed.
+  std::set<Name> settled;
+  for (int count = 0; count < most_arranged_leaves; ++count) {
+    const std::vector<LeafName> leaves = leaves_of(bench.draft.outline());
+    const auto next = std::ranges::find_if(
+        leaves, [&](const LeafName& leaf) { return !settled.contains(original_of(leaf.label)); });
+    if (next == leaves.end() || next->share < least_busy_share / 10) return;
+    settled.insert(original_of(next->label));
+    NestArranger(bench, *next, settled).run();
+  }
+}
+
+}  // namespace nestsmith::tuning
