@@ -21,12 +21,13 @@ from .cases import (
 )
 from .compilers import compiler_entries, emitted_entry, openblas_entry
 from .entries import COMPILERS, EMITTED, OURS, PEERS, Entry
+from .halide_peer import halide_entries
 from .results import Results, Row
 from .store import Store
 from .timing import Rules, timed
 from .tuning import StoredScripts, Tuner
 
-DEFAULT_PEERS = (OURS, *COMPILERS, "openblas")
+DEFAULT_PEERS = (OURS, *COMPILERS, "halide", "openblas")
 
 
 def names_from(known: Collection[str]) -> Callable[[str], list[str]]:
@@ -100,6 +101,8 @@ def rival_entries(case: Case, options: argparse.Namespace, store: Store) -> list
     for peer in peers_of(case, options):
         if peer in COMPILERS:
             entries += compiler_entries(peer, kernel_of(case), options.threads, store)
+        elif peer == "halide":
+            entries += halide_entries(case, options.threads, store)
         elif peer == "openblas":
             entries.append(openblas_entry(kernel_of(case), store))
     return entries

@@ -32,6 +32,10 @@ class Case:
         return f"{self.name}.{size}" + (".relaxed" if self.relaxed else "")
 
     @property
+    def is_builtin(self) -> bool:
+        return self.source == self.name
+
+    @property
     def is_imported(self) -> bool:
         return self.source.endswith(".c")
 

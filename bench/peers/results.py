@@ -23,7 +23,7 @@ class Row:
 
     @classmethod
     def of(cls, case: Case, threads: int, entries: list[Entry]) -> "Row":
-        builtin = case.source == case.name
+        builtin = case.is_builtin
         return cls(
             case.label, case.name, case.size_class, dict(case.sizes), case.relaxed, builtin, threads, entries
         )

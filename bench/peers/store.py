@@ -66,6 +66,7 @@ class Store:
             work = Path(temporary).resolve() / "work"
             work.mkdir()
             for name, text in files.items():
+                (work / name).parent.mkdir(exist_ok=True)
                 (work / name).write_text(text)
             try:
                 for command in commands:

@@ -80,7 +80,7 @@ class Arena:
     def calls(self, entry: Entry, threads: int) -> tuple[Callable[[], object], Callable[[], object]]:
         """The entry's call, and one by the same route that does nothing."""
         if entry.library is not None:
-            return partial(ctypes.CDLL(entry.library).run, self.pointers), partial(
+            return partial(ctypes.CDLL(str(entry.library)).run, self.pointers), partial(
                 ctypes.CDLL(None).labs, self.pointers
             )
         tuned = nestsmith.compile(self.kernel.transform(entry.steps), threads=threads)
@@ -134,7 +134,9 @@ def contest(case: Case, entries: list[Entry], rules: Rules, parent: Connection) 
     """Sends the position of each entry before it runs, and at last the entries with their results."""
     for variable in ("OMP_NUM_THREADS", "HL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "TVM_NUM_THREADS"):
         os.environ[variable] = str(rules.threads)
-    os.environ.pop("OPENBLAS_CORETYPE", None)
+    # These can make OpenBLAS choose slower code than the processor allows.
+    for variable in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
+        os.environ.pop(variable, None)
     try:
         arena = Arena(kernel_of(case))
     except nestsmith.Error as error:

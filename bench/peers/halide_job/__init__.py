@@ -1,0 +1,1 @@
+"""Autoschedules and compiles one kernel. It runs as a process of its own, and needs no Nestsmith."""
