@@ -13,7 +13,7 @@ TEST_PACKAGES := llvm-22 llvm-22-dev llvm-22-tools clang-22 mlir-22-tools mlir-2
 LINT_PACKAGES := clang-format-22 clang-tidy-22
 PARSER_PACKAGES := clang-22 libclang-rt-22-dev llvm-22
 BENCH_PACKAGES := libopenblas-dev
-PEER_PACKAGES := clang-22 libgomp1 $(BENCH_PACKAGES)
+PEER_PACKAGES := clang-22 libgomp1 libomp-22-dev $(BENCH_PACKAGES)
 
 sources = $(sort $(shell find * -path build -prune -o -path findings -prune -o -name '$1' -print))
 CXX_FILES := $(call sources,*.cpp) $(call sources,*.h)
@@ -98,7 +98,7 @@ bench-python: build ## Time the Gymnasium environment, and watch its memory (BEN
 bench-own: build ## Time the fuzzing of programs and of Python steps (BENCH_FLAGS)
 	.venv/bin/python bench/own_transforms.py $(BENCH_FLAGS)
 
-peers: build .venv/.tools ## Time tuned kernels beside gcc, clang, Polly, Halide and OpenBLAS (PEERS_FLAGS)
+peers: build .venv/.peers ## Time tuned kernels beside gcc, clang, Polly, Halide and OpenBLAS (PEERS_FLAGS)
 	@cmake/install-packages.sh $(PEER_PACKAGES)
 	.venv/bin/python -m bench.peers $(PEERS_FLAGS)
 
@@ -169,4 +169,8 @@ lint-python: .venv/.tools
 
 .venv/.tools: .venv/.runtime
 	$(call pip_install,test lint)
+	@touch $@
+
+.venv/.peers: .venv/.runtime
+	$(call pip_install,tvm peers)
 	@touch $@

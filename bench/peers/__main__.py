@@ -26,6 +26,7 @@ from .results import Results, Row
 from .store import Store
 from .timing import Rules, timed
 from .tuning import StoredScripts, Tuner
+from .tvm_peer import tvm_entry
 
 DEFAULT_PEERS = (OURS, *COMPILERS, "halide", "openblas")
 
@@ -46,7 +47,7 @@ def count(text: str) -> int:
     return int(text)
 
 
-def parse_arguments() -> argparse.Namespace:
+def parse_arguments(words: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m bench.peers", description=__doc__)
     add = parser.add_argument
     add("action", nargs="?", choices=["run", "compile", "report"], default="run", help="default: run")
@@ -58,6 +59,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--relaxed", action="store_true", help="mark each kernel that has floats relaxed, for every peer")
     add("--folder", type=Path, help="these .nest files, and not the built-in kernels")
     add("--time", default="10s", help="for tuning each case (default: 10s)")
+    add("--tvm-trials", type=count, default=256, metavar="N", help="for each case (default: 256)")
     add("--steps", type=Path, metavar="FOLDER", help="take our scripts from here, and do not tune")
     add("--program", type=Path, default=Path("build/nestsmith"), help="the tuner (default: build/nestsmith)")
     add(
@@ -73,7 +75,7 @@ def parse_arguments() -> argparse.Namespace:
         metavar="FOLDER",
         help="where `report` writes the table and plot (default: --out)",
     )
-    return parser.parse_args()
+    return parser.parse_args(words)
 
 
 def chosen_cases(options: argparse.Namespace) -> list[Case]:
@@ -103,6 +105,8 @@ def rival_entries(case: Case, options: argparse.Namespace, store: Store) -> list
             entries += compiler_entries(peer, kernel_of(case), options.threads, store)
         elif peer == "halide":
             entries += halide_entries(case, options.threads, store)
+        elif peer == "tvm":
+            entries.append(tvm_entry(case, options.threads, options.tvm_trials, store))
         elif peer == "openblas":
             entries.append(openblas_entry(kernel_of(case), store))
     return entries
@@ -136,11 +140,9 @@ def run(options: argparse.Namespace, results: Results, store: Store) -> None:
         raise BenchmarkError(f"there is no folder {options.steps}")
     for case in chosen_cases(options):
         peers = peers_of(case, options)
-        if not peers or (
-            has_run(case, results.rows.get((case.label, options.threads)), peers) and not options.again
-        ):
+        if not peers or (has_run(case, results.row_of(case, options.threads), peers) and not options.again):
             continue
-        entries = own_entries(case, options, store) + rival_entries(case, options, store)
+        entries = rival_entries(case, options, store) + own_entries(case, options, store)
         row = Row.of(case, options.threads, timed(case, entries, Rules(options.threads, options.turns)))
         results.add(row)
         print(report.progress_line(row), file=sys.stderr)
@@ -156,13 +158,12 @@ def print_mishaps(case: Case, entries: list[Entry]) -> None:
 def write_report(results: Results, folder: Path) -> None:
     if not results.rows:
         raise BenchmarkError(f"there are no results in {results.path}")
-    folder.mkdir(parents=True, exist_ok=True)
-    (folder / "peer-results.md").write_text(report.page(results.rows.values()))
+    report.write_page(results.rows.values(), folder)
     print(report.summary(results.rows.values()))
 
 
-def main() -> int:
-    options = parse_arguments()
+def main(words: list[str]) -> int:
+    options = parse_arguments(words)
     store = Store(options.cache, options.compile_limit)
     try:
         if options.action == "compile":
@@ -184,4 +185,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main(sys.argv[1:]))

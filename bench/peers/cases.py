@@ -56,10 +56,13 @@ def kernel_of(case: Case) -> nestsmith.Kernel:
     return kernel.relaxed() if case.relaxed else kernel
 
 
+def has_floats(kernel: nestsmith.Kernel) -> bool:
+    return re.search(r"\bf(32|64)\b", str(kernel)) is not None
+
+
 def relax(case: Case) -> Case:
     """A kernel without floats stays as it is."""
-    has_floats = re.search(r"\bf(32|64)\b", str(kernel_of(case))) is not None
-    return replace(case, relaxed=has_floats)
+    return replace(case, relaxed=has_floats(kernel_of(case)))
 
 
 def parse_sizes(text: str) -> tuple[tuple[str, int], ...]:

@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import nestsmith
@@ -46,12 +45,6 @@ def functions_of(kernel: nestsmith.Kernel) -> dict[str, Function]:
 
 def calls_transcendentals(kernel: nestsmith.Kernel) -> bool:
     return re.search(rf"\b({'|'.join(TRANSCENDENTALS)})\(", str(kernel)) is not None
-
-
-def parts_of(expr: Expr) -> Iterator[Expr]:
-    yield expr
-    for operand in expr.operands:
-        yield from parts_of(operand)
 
 
 def range_of(expr: Expr, known: dict[str, Range]) -> Range:

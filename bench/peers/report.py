@@ -1,10 +1,13 @@
 """The figures and tables, in Markdown."""
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
+from pathlib import Path
 from statistics import geometric_mean
 
 from .entries import COMPILERS, EMITTED, OURS, PEERS
+from .plot import plot
 from .results import Row
 
 RIVALS = {
@@ -17,7 +20,7 @@ LOSS = 0.8
 
 def plain(text: str) -> str:
     """Text that means nothing to Markdown."""
-    return "".join(f"\\{it}" if it in "\\`*[]<>|&" else it for it in " ".join(text.split()))
+    return "".join(f"\\{it}" if it in "\\`*[]<>|&~" else it for it in " ".join(text.split()))
 
 
 def duration(row: Row, peer: str) -> str:
@@ -105,17 +108,25 @@ def mishaps(rows: list[Row]) -> Iterator[str]:
     for row in rows:
         for entry in row.entries:
             if entry.status != "ok":
-                labels.setdefault((entry.name, entry.status), []).append(plain(row.label))
+                name = entry.peer if entry.status == "inexpressible" else entry.name
+                labels.setdefault((name, entry.status), []).append(plain(row.label))
     for (name, status), cases in sorted(labels.items()):
-        yield f"- {name}, {status}: {', '.join(cases)}."
+        yield f"- {name}, {status}: {', '.join(dict.fromkeys(cases))}."
 
 
 def summary(rows: Iterable[Row]) -> str:
     return "\n\n".join("\n".join([title, *figures(members)]) for title, members in groups(rows))
 
 
-def page(rows: Iterable[Row]) -> str:
+def write_page(rows: Iterable[Row], folder: Path) -> None:
+    """Writes peer-results.md, and beside it the plots that it shows."""
+    folder.mkdir(parents=True, exist_ok=True)
     parts = ["# Results beside peers", "Times are in milliseconds. [peers.md](peers.md) gives the method."]
     for title, members in groups(rows):
-        parts += [f"## {title}", *("\n".join(part(members)) for part in (figures, table, mishaps))]
-    return "\n\n".join(part for part in parts if part) + "\n"
+        parts += [f"## {title}", "\n".join(figures(members))]
+        if picture := plot(title, members, RIVALS):
+            name = "peers-" + re.sub(r"\W+", "-", title.lower()) + ".svg"
+            (folder / name).write_text(picture, "utf-8")
+            parts.append(f"![{title}]({name})")
+        parts += ["\n".join(table(members)), "\n".join(mishaps(members))]
+    (folder / "peer-results.md").write_text("\n\n".join(filter(None, parts)) + "\n", "utf-8")

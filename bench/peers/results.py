@@ -44,16 +44,19 @@ class Row:
 class Results:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.rows: dict[tuple[str, int], Row] = {}
+        self.rows: dict[tuple[str, bool, int], Row] = {}
         try:
             for fields in json.loads(path.read_text()) if path.exists() else []:
                 row = Row(**fields | {"entries": [Entry(**entry) for entry in fields["entries"]]})
-                self.rows[row.label, row.threads] = row
+                self.rows[row.label, row.builtin, row.threads] = row
         except (ValueError, TypeError, KeyError) as error:
             raise BenchmarkError(f"{path} is not a file of results: {error}") from error
 
+    def row_of(self, case: Case, threads: int) -> Row | None:
+        return self.rows.get((case.label, case.is_builtin, threads))
+
     def add(self, row: Row) -> None:
-        self.rows[row.label, row.threads] = row
+        self.rows[row.label, row.builtin, row.threads] = row
         rows = [
             vars(it)
             | {"entries": [{key: getattr(entry, key) for key in ENTRY_FIELDS} for entry in it.entries]}

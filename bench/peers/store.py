@@ -1,4 +1,4 @@
-"""Builds libraries once, and keeps them on disk with the failures."""
+"""Builds libraries once, and keeps them on disk. A timeout is kept too; another failure may be mended."""
 
 import functools
 import hashlib
@@ -52,30 +52,29 @@ class Store:
         """Runs the commands in a folder that holds the files, unless that was done before."""
         key = hashlib.sha256(json.dumps([files, commands, versions, processor()]).encode()).hexdigest()
         folder = self.folder.resolve() / key[:24]
-        failure = folder / "failure.json"
-        if failure.exists():
-            status, detail, cpu_limit = json.loads(failure.read_text())
-            if status != "timeout" or cpu_limit >= self.cpu_limit:
-                raise NoEntry(status, detail)
-            shutil.rmtree(folder)
+        timeout = folder.with_suffix(f".timeout-{self.cpu_limit}")
         if folder.exists():
             return folder / LIBRARY
+        if timeout.exists():
+            raise NoEntry("timeout", timeout.read_text())
         self.folder.mkdir(parents=True, exist_ok=True)
         # The folder gets its name last, so that an interrupted build is never taken for a finished one.
         with tempfile.TemporaryDirectory(dir=self.folder, prefix="building-") as temporary:
             work = Path(temporary).resolve() / "work"
-            work.mkdir()
             for name, text in files.items():
-                (work / name).parent.mkdir(exist_ok=True)
+                (work / name).parent.mkdir(parents=True, exist_ok=True)
                 (work / name).write_text(text)
+            work.mkdir(exist_ok=True)
             try:
                 for command in commands:
                     self.run(command, work)
             except NoEntry as error:
-                (work / failure.name).write_text(json.dumps([error.status, error.detail, self.cpu_limit]))
+                if error.status == "timeout":
+                    timeout.write_text(error.detail)
+                raise
             if not folder.exists():
                 work.rename(folder)
-        return self.built(files, commands, versions)
+        return folder / LIBRARY
 
     def compiled(self, source: str, compiler: str, flags: Sequence[str]) -> Path:
         command = [compiler, "-shared", "-fPIC", "kernel.c", "-o", LIBRARY, *flags]

@@ -8,8 +8,11 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from multiprocessing import forkserver
 from multiprocessing.connection import Connection
+from multiprocessing.context import ForkServerContext
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +23,7 @@ from nestsmith import tree
 from .cases import BenchmarkError, Case, kernel_of
 from .checking import allowed_roundings, difference
 from .entries import COMPILERS, Entry
+from .tvm_peer import tvm_call
 
 TURN_SECONDS = 0.006
 # An entry that has run this long takes more turns only while it is the fastest of its side.
@@ -79,6 +83,9 @@ class Arena:
 
     def calls(self, entry: Entry, threads: int) -> tuple[Callable[[], object], Callable[[], object]]:
         """The entry's call, and one by the same route that does nothing."""
+        if entry.library is not None and entry.peer == "tvm":
+            read = [array for array, role in zip(self.first, self.roles, strict=True) if role != "out"]
+            return tvm_call(entry.library, read + [self.arrays[i] for i in self.wanted]), lambda: None
         if entry.library is not None:
             return partial(ctypes.CDLL(str(entry.library)).run, self.pointers), partial(
                 ctypes.CDLL(None).labs, self.pointers
@@ -117,7 +124,7 @@ class Runner:
         start = time.perf_counter()
         code = self.call()
         self.least = self.spent = time.perf_counter() - start
-        if self.entry.library is not None and code != 0:
+        if self.entry.library is not None and code:
             self.entry.status, self.entry.detail = "failed", f"it returned {code}"
         elif mistake := self.arena.mistake(self.entry):
             self.entry.status, self.entry.detail = "wrong", mistake
@@ -134,6 +141,7 @@ def contest(case: Case, entries: list[Entry], rules: Rules, parent: Connection) 
     """Sends the position of each entry before it runs, and at last the entries with their results."""
     for variable in ("OMP_NUM_THREADS", "HL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "TVM_NUM_THREADS"):
         os.environ[variable] = str(rules.threads)
+    os.environ["TVM_BIND_THREADS"] = "0"  # else it pins this thread, for the other entries too
     # These can make OpenBLAS choose slower code than the processor allows.
     for variable in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
         os.environ.pop(variable, None)
@@ -170,11 +178,18 @@ def contest(case: Case, entries: list[Entry], rules: Rules, parent: Connection) 
     parent.send(entries)
 
 
-def timed(case: Case, entries: list[Entry], rules: Rules) -> list[Entry]:
-    """An entry that crashes or hangs is marked, and the contest starts again without it."""
-    os.environ["GLIBC_TUNABLES"] = MALLOC_SETTINGS
+def child_context() -> ForkServerContext:
+    """Children are forked from a server, which alone has the settings for malloc, and has started no pool."""
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload([__name__])
+    with patch.dict(os.environ, GLIBC_TUNABLES=MALLOC_SETTINGS):
+        forkserver.ensure_running()
+    return context
+
+
+def timed(case: Case, entries: list[Entry], rules: Rules) -> list[Entry]:
+    """An entry that crashes or hangs is marked, and the contest starts again without it."""
+    context = child_context()
     while True:
         receiver, sender = context.Pipe(duplex=False)
         child = context.Process(target=contest, args=(case, entries, rules, sender))
