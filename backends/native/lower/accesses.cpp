@@ -58,8 +58,31 @@ Value Lowering::load_from(const Place& place) {
       return selector_.load(element, address_of(place, part * capacity), {capacity});
     });
   }
+  if (const std::optional<Value> halves = load_by_halves(place)) return *halves;
   const std::optional<Value> nearby = load_nearby(place);
   return nearby ? *nearby : load_scattered(place);
+}
+
+std::optional<Value> Lowering::load_by_halves(const Place& place) {
+  const Type type = place.element();
+  const int64_t stride = place.affine.stride;
+  const int capacity = selector_.lanes_of(type);
+  if (!selector_.loads_by_halves() || is_narrow(type) || place.scattered || place.storage->per_lane ||
+      stride < 2 || live_.mask != no_reg || live_.count != values_.lanes() || live_.count < capacity) {
+    return std::nullopt;
+  }
+  const int block = capacity / 2;
+  if (stride < block) {
+    const std::optional<int> offset = stride == 2 ? offset_in_block(place, 2) : std::nullopt;
+    const Address address = address_of(place, -offset.value_or(0));
+    return Value::lanes(type, selector_.load_close_words(address, static_cast<int>(stride), offset));
+  }
+  const std::optional<int> column = offset_in_block(place, block);
+  if (!column) return std::nullopt;
+  return values_.by_parts(type, [&](int part) {
+    return selector_.load_column(type, address_of(place, part * capacity * stride - *column), stride,
+                                 *column);
+  });
 }
 
 std::optional<Value> Lowering::load_nearby(const Place& place) {

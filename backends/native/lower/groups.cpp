@@ -84,8 +84,10 @@ void Lowering::lower_groups(const Loop& loop, const Value& lo, const Value& hi) 
     } else {
       counted_loop(loop, lo, start(steps), step, steps_guessed, full_step);
     }
-    if (const auto rest = static_cast<int>(trips.constant % step); rest > 0)
-      lower_lanes(loop, inside, start(steps), rest);
+    auto rest = static_cast<int>(trips.constant % step);
+    // Masked stores are slow, and narrow cells have none.
+    if (!is_short && steps > 0 && rest % lanes != 0 && is_repeatable(loop)) rest += lanes - rest % lanes;
+    if (rest > 0) lower_lanes(loop, inside, values_.add_scaled(hi, Value::integer(rest), -1), rest);
     return;
   }
   if (fits_i32(loop.lo) && fits_i32(loop.hi) && scope_.range(loop.hi - loop.lo).hi <= lanes) {

@@ -6,6 +6,7 @@
 
 #include <nestsmith/backends/native/lower/bounds_proofs.h>
 #include <nestsmith/backends/native/lower/callees.h>
+#include <nestsmith/backends/native/lower/packed_plan.h>
 #include <nestsmith/backends/native/lower/program.h>
 #include <nestsmith/backends/native/lower/values.h>
 #include <nestsmith/backends/native/lower/vector_plan.h>
@@ -54,6 +55,7 @@ class Lowering {
     Value affine;
     std::optional<Value> scattered;
     Safety safety = Safety::Anywhere;
+    const Exprs* indices = nullptr;  // unless it is one lane's cell
 
     [[nodiscard]] Type element() const { return storage->buffer->type; }
     [[nodiscard]] bool uniform() const { return !scattered && affine.uniform(); }
@@ -178,6 +180,11 @@ class Lowering {
   void enter(const Group& group);
   void lower_abreast(const Stmt& stmt);
 
+  // packed_loops.cpp
+  bool lower_packed_loop(const Loop& loop, const Value& lo, const Value& hi);
+  void lower_packed_vector(const PackedPlan& packed, const Value& first);
+  Reg load_packed(const PackedNode& node, int lane_bytes);
+
   // vector_loops.cpp
   void lower_vector_loop(const Loop& loop, const VectorPlan& plan, const Value& lo, const Value& hi);
   bool accumulate(const Store& store, const Value& value);
@@ -230,6 +237,7 @@ class Lowering {
   Place locate(Name buffer, const Exprs& indices, bool writes);
   void check_subscript(const Value& index, FaultSite site);
   Address address_of(const Place& place, int64_t cells_further = 0);
+  std::optional<int> offset_in_block(const Place& place, int cells);
   Reg pointer_to(const Storage& storage);
   Reg induction(int64_t factor);
   static bool has_i32_offsets(const Storage& storage);
@@ -237,6 +245,7 @@ class Lowering {
   // accesses.cpp
   Value load_from(const Place& place);
   std::optional<Value> load_nearby(const Place& place);
+  std::optional<Value> load_by_halves(const Place& place);
   Value load_scattered(const Place& place);
   Value gather_narrow(const Place& place);
   Address gather_address(const Place& place, const Value& indices, int part);

@@ -18,6 +18,7 @@ bool Lowering::has_i32_offsets(const Storage& storage) { return storage.bytes <=
 Lowering::Place Lowering::locate(Name buffer, const Exprs& indices, bool writes) {
   const Storage& storage = storage_of(buffer);
   Place place{&storage, {.stride = storage.per_lane ? 1 : 0}};
+  place.indices = &indices;
   // Such a store must not be moved to where it would not have run.
   if (writes && is_shared(storage)) place.safety = Safety::WhenReached;
   int64_t pitch = storage.bytes / bytes_of(place.element());
@@ -66,6 +67,22 @@ void Lowering::check_subscript(const Value& index, FaultSite site) {
   site.lane_bytes = bytes_of(lanes.type);
   inst.target = add_site(site);
   builder_.check(inst);
+}
+
+// Cuts the last dimension into blocks of that many cells. Gives the place's offset in its block, if that is
+// fixed and the whole block is proved to exist.
+std::optional<int> Lowering::offset_in_block(const Place& place, int cells) {
+  if (place.indices == nullptr || place.indices->empty() || place.safety == Safety::AfterCheck)
+    return std::nullopt;
+  const Expr& index = place.indices->back();
+  const Linear sum = terms_of(index);
+  if (std::ranges::any_of(sum.terms, [&](const Term& term) { return term.factor % cells != 0; }))
+    return std::nullopt;
+  const auto offset = static_cast<int>((sum.constant % cells + cells) % cells);
+  const Expr& extent = place.storage->buffer->dims.back();
+  const bool exists = proofs_.in_bounds(scope_, index - offset, extent) &&
+                      proofs_.in_bounds(scope_, index + (cells - 1 - offset), extent);
+  return exists ? std::optional(offset) : std::nullopt;
 }
 
 // A register that holds `factor` times the innermost loop's counter.

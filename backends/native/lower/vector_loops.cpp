@@ -21,7 +21,7 @@ void Lowering::lower_vector_loop(const Loop& loop, const VectorPlan& plan, const
   }
   {
     const Override vectorized(plan_, &plan);
-    lower_groups(loop, lo, hi);
+    if (!lower_packed_loop(loop, lo, hi)) lower_groups(loop, lo, hi);
   }
   for (const auto& [store, op, lanes] : std::exchange(accumulators_, {})) {
     const Value total = values_.reduce(op, values_.read(lanes));

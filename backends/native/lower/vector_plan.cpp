@@ -16,6 +16,27 @@ std::optional<Op> reordering_operator(const Store& store, Type element) {
   return store.update == Op::Sub ? Op::Add : store.update;
 }
 
+bool is_repeatable(const Loop& loop) {
+  NameMap<bool> is_local;
+  std::vector<Name> written;
+  bool repeatable = true;
+  for_each_stmt(loop.body, [&](const Stmt& stmt) {
+    repeatable &= !stmt->has_loop;
+    if (const auto* tmp = stmt.as<Buffer>()) is_local[tmp->name] = true;
+    const auto* store = stmt.as<Store>();
+    if (store == nullptr || is_local[store->buffer]) return;
+    repeatable &= !store->update && !std::ranges::contains(written, store->buffer);
+    if (repeatable) written.push_back(store->buffer);
+  });
+  for_each_stmt(loop.body, [&](const Stmt& stmt) {
+    for_each_expr(stmt, [&](const Expr& expr) {
+      repeatable =
+          repeatable && std::ranges::none_of(written, [&](Name name) { return mentions(expr, name); });
+    });
+  });
+  return repeatable;
+}
+
 VectorPlan::VectorPlan(const Loop& loop, const Scope& scope) : loop_(&loop) {
   declare(loop.var, true);
   for_each_stmt(loop.body, [&](const Stmt& stmt) {

@@ -9,6 +9,10 @@ namespace nestsmith::native {
 // The operator that combines partial results of this compound store, if they may be combined in any order.
 std::optional<Op> reordering_operator(const Store& store, Type element);
 
+// Can iterations of this innermost loop run a second time to no effect? Then a last vector may overlap the
+// one before it.
+bool is_repeatable(const Loop& loop);
+
 class VectorPlan {
  public:
   // `scope` is the place of the loop.

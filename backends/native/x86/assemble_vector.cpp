@@ -113,8 +113,9 @@ void Assembler::emit_lanes(Opcode opcode, const Xbyak::Operand& last) {
     case Opcode::UpperHalf:
       return wide() ? vextractf64x4(half(def), zmm_of(a), 1) : vextractf128(half(def), whole(a), 1);
     case Opcode::JoinHalves:
-      return wide() ? vinsertf64x4(zmm_of(def), zmm_of(a), half(regs_->uses[1]), 1)
-                    : vinsertf128(whole(def), whole(a), half(regs_->uses[1]), 1);
+      return wide() ? vinsertf64x4(zmm_of(def), zmm_of(a), last, 1)
+                    : vinsertf128(whole(def), whole(a), last, 1);
+    case Opcode::ShuffleWords: return vshufps(result(), source(0), last, imm);
     case Opcode::UpperMask: return kshiftrw(mask(def), mask(a), 8);
     case Opcode::Truncate: return emit_truncation();
     case Opcode::CallLibrary: return emit_library_call();

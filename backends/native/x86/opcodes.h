@@ -14,11 +14,14 @@
   X(vandps) X(vandnps) X(vorps) X(vxorps) X(vpaddd) X(vpaddq) X(vpsubd) X(vpsubq)                 \
   X(vpmulld) X(vpmullq) X(vpmuludq) X(vpminsd) X(vpminsq) X(vpmaxsd) X(vpmaxsq)                   \
   X(vpsllvd) X(vpsllvq) X(vpsravd) X(vpsravq) X(vpsrlvd) X(vpsrlvq)                               \
-  X(vpcmpeqd) X(vpcmpeqq) X(vpcmpgtd) X(vpcmpgtq) X(vpshufb) X(vpermps)
+  X(vpcmpeqd) X(vpcmpeqq) X(vpcmpgtd) X(vpcmpgtq) X(vpshufb) X(vpermps)                           \
+  X(vpaddb) X(vpaddw) X(vpsubb) X(vpsubw) X(vpmullw) X(vpmulhuw)                                  \
+  X(vpminsb) X(vpminsw) X(vpminub) X(vpminuw) X(vpmaxsb) X(vpmaxsw) X(vpmaxub) X(vpmaxuw)
 // result, source; the result is a whole vector
 #define NESTSMITH_UNARY_OPCODES(X)                                                                \
   X(vsqrtps) X(vsqrtpd) X(vpabsd) X(vpabsq) X(vcvtdq2ps) X(vcvttps2dq) X(vcvtqq2pd) X(vcvttpd2qq) \
-  X(vcvtdq2pd) X(vcvtps2pd) X(vpmovsxdq) X(vpmovsxbd) X(vpmovzxbd) X(vpmovsxwd) X(vpmovzxwd)
+  X(vcvtdq2pd) X(vcvtps2pd) X(vpmovsxdq) X(vpmovsxbd) X(vpmovzxbd) X(vpmovsxwd) X(vpmovzxwd)    \
+  X(vpabsb) X(vpabsw) X(vpmovsxbw) X(vpmovzxbw)
 // result, source; the result is half a vector
 #define NESTSMITH_NARROWING_OPCODES(X) X(vcvtpd2ps) X(vcvttpd2dq) X(vcvtqq2ps)
 // result, source; both are scalars
@@ -26,7 +29,7 @@
 // result, source, immediate
 #define NESTSMITH_IMMEDIATE_OPCODES(X)                                                            \
   X(vpslld) X(vpsllq) X(vpsrad) X(vpsraq) X(vpsrld) X(vpsrlq)                                     \
-  X(vroundps) X(vroundpd) X(vrndscaleps) X(vrndscalepd)
+  X(vroundps) X(vroundpd) X(vrndscaleps) X(vrndscalepd) X(vpsllw) X(vpsraw) X(vpsrlw) X(vpermq)
 // result, source, source, all in mask registers
 #define NESTSMITH_MASK_OPCODES(X) X(kandw) X(kandnw) X(korw) X(kxorw) X(kunpckbw)
 
@@ -57,6 +60,7 @@ enum class Opcode : uint8_t {
   CompareFloats, CompareIntegers, FusedMultiplyAdd, FloorScalar,
   Blend,  // uses[1] where the mask uses[2] is set, else uses[0]
   UpperHalf, JoinHalves, UpperMask,
+  ShuffleWords,  // in each 16 bytes, two words of uses[0] and then two of uses[1], chosen by `imm`
   Truncate,  // to lanes of `lane_bytes`: from 64 bits to 32, or from 32 to fewer
   CallLibrary,  // `imm` is the address, and `target` the number of the function, from Op::Exp
 

@@ -46,7 +46,12 @@ Reg Selector::upper_half(Reg vector) {
   return joined != nullptr ? joined->uses[1] : emit(Opcode::UpperHalf, word_lanes, vector);
 }
 
-Reg Selector::join_halves(Reg lower, Reg upper) { return emit(Opcode::JoinHalves, word_lanes, lower, upper); }
+Reg Selector::join_halves(Reg lower, Reg upper) {
+  Inst inst = make(Opcode::JoinHalves, word_lanes, lower, upper);
+  inst.bytes /= 2;
+  inst.traits.reads_memory = true;
+  return builder_.value(inst);
+}
 
 Reg Selector::split_mask(Reg mask, int half) {
   if (wide_) {

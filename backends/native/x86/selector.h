@@ -87,10 +87,29 @@ class Selector {
   // Narrow cells that are `stride` apart, if there is a better way than to widen all those in between.
   [[nodiscard]] bool can_load_spaced(Type element, LaneSet lanes, int stride) const;
   Reg load_spaced(Type element, Address address, int stride);
+  // If so, whole vectors can be loaded by the two that follow, and by load_spaced_bytes(). An `offset` says
+  // that each lane's cell lies that far into a block of `stride` cells, which all exist, and that the address
+  // is that of the first block.
+  [[nodiscard]] bool loads_by_halves() const { return !wide_; }
+  // Cells of four bytes, two or three apart. Only for two may there be an offset.
+  Reg load_close_words(const Address& address, int stride, std::optional<int> offset);
+  // One cell from the 16 bytes at the start of each row.
+  Reg load_column(Type type, const Address& address, int64_t stride, int column);
   // The index of the address is a vector of i32. Narrow types have neither.
   Reg gather(Type type, const Address& address, Reg mask);
   [[nodiscard]] bool can_scatter() const { return wide_; }
   void scatter(Type type, const Address& address, Reg value, Reg mask);
+
+  // On whole vectors of lanes of one or two bytes. Products and shifts need two.
+  Reg splat_packed(int lane_bytes, Reg scalar);
+  Reg on_packed(Op op, int lane_bytes, bool is_signed, Reg a, Reg b);
+  Reg shift_packed(Op op, Reg a, int64_t bits);
+  Reg multiply_high_packed(Reg a, Reg b);
+  Reg load_packed(Type element, int lane_bytes, const Address& address);
+  void store_packed(Type element, int lane_bytes, const Address& address, Reg value);
+  // Cells of u8, into lanes of two bytes.
+  Reg load_bytes_twice(const Address& address);
+  Reg load_spaced_bytes(const Address& address, int stride, std::optional<int> offset);
 
   // For Builder: instructions that branch or stop the run if integers compare so, or if a bool has that
   // value.
@@ -133,6 +152,9 @@ class Selector {
   Reg double_lanes_to_long(Reg value);
 
   Inst move_lanes(Type element, LaneSet lanes);
+  // 16 bytes from each of two offsets.
+  Reg load_halves(const Address& address, int64_t lower, int64_t upper);
+  Reg shuffle(Reg a, Reg b, const std::array<int, 4>& words);
 
   Builder& builder_;
   Isa isa_;

@@ -128,7 +128,7 @@ class Tally {
     const auto among = [&](Opcode first, Opcode last) { return opcode >= first && opcode <= last; };
     const double width = inst.lane_bytes == 8 ? 1.3 : 1;
     if (among(vaddss, vsubpd)) return vector(Unit::FloatAdd, cpu_.float_add, cpu_.add_latency);
-    if (among(vmulss, vmulpd) || among(vpmulld, vpmuludq))
+    if (among(vmulss, vmulpd) || among(vpmulld, vpmuludq) || among(vpmullw, vpmulhuw))
       return vector(Unit::FloatMultiply, cpu_.float_multiply, cpu_.add_latency);
     if (among(vdivss, vdivpd))
       return vector(Unit::Divider, width * cpu_.float_divide, width * cpu_.divide_latency);
@@ -138,14 +138,17 @@ class Tally {
       return vector(Unit::FloatMultiply, cpu_.float_multiply, 1);
     if (among(vcvtdq2ps, vcvtsd2ss) || among(vroundps, vrndscalepd) || opcode == FloorScalar)
       return vector(Unit::FloatAdd, cpu_.float_add, cpu_.add_latency);
-    if (among(vpsllvd, vpsrlvq) || among(vpslld, vpsrlq) || opcode == vpshufb)
+    if (among(vpsllvd, vpsrlvq) || among(vpslld, vpsrlq) || among(vpsllw, vpermq) || opcode == vpshufb ||
+        opcode == ShuffleWords)
       return vector(Unit::Shuffle, cpu_.shuffle, 1);
     switch (opcode) {
       case FusedMultiplyAdd: return vector(Unit::FloatMultiply, cpu_.float_multiply, cpu_.fma_latency);
       case vpermps:
       case Truncate: return vector(Unit::Shuffle, 4 * cpu_.shuffle, 8, 2);
-      case UpperHalf:
-      case JoinHalves: return vector(Unit::Shuffle, 2 * cpu_.shuffle, 3);
+      case JoinHalves:
+        if (inst.kind == Kind::Load) return vector(Unit::Shuffle, 0, 1);
+        [[fallthrough]];
+      case UpperHalf: return vector(Unit::Shuffle, 2 * cpu_.shuffle, 3);
       case CallLibrary: {
         const double length = library_lengths[inst.target] * width;
         const double cycles =
