@@ -10,7 +10,6 @@ namespace {
 
 constexpr double first_level_bytes = 24 << 10;
 constexpr double second_level_bytes = 192 << 10;
-constexpr double longest_shuffled = 4;
 
 // A buffer that the lanes load, and come back to.
 struct Operand {
@@ -51,6 +50,14 @@ std::vector<Operand> operands_of(const Leaf& leaf, size_t vector) {
   return operands;
 }
 
+Names tmps_directly_in(const Site& loop) {
+  Names tmps;
+  for (const Site& site : loop.inside()) {
+    if (site.is<Buffer>() && site.enclosing_loop() == &loop) tmps.push_back(site.buffer().name);
+  }
+  return tmps;
+}
+
 // Cuts a loop into blocks, and takes the loop over them out past `top`. Gives that loop, or nothing.
 Name block(Draft& draft, Name loop, int64_t size, Name top) {
   const Name blocks = fresh_name(draft.outline(), loop.str() + "_block");
@@ -85,15 +92,31 @@ void pack(Draft& draft, const Operand& operand, Name at) {
 
 }  // namespace
 
+bool isolate(Draft& draft, Name loop, Name label, int64_t rows) {
+  return draft.attempt([&] {
+    const Name blocks = fresh_name(draft.outline(), loop.str() + "_rows");
+    if (rows != 0 && !draft.apply("split {0} by {1} into {2} {0} tail bound", loop, rows, blocks))
+      return false;
+    const std::optional<Leaf> leaf = leaf_at(draft.outline(), label);
+    const Site& around = *draft.loop(loop);
+    const Site* inner = leaf->chain[*leaf->place_of(loop) + 1];
+    // The stores just before the inner loop start its sums.
+    std::string cuts = inner->next() != nullptr ? inner->loop().var.str() : "";
+    Name last_loop;
+    for (const Site* site = &around + 1; site != nullptr && site < inner; site = site->next()) {
+      if (site->is<Loop>()) last_loop = site->loop().var;
+    }
+    for (const Name tmp : tmps_directly_in(around)) draft.apply("expand {} along {}", tmp, loop);
+    return draft.apply("distribute {} after {} {}", loop, last_loop, cuts);
+  });
+}
+
 bool swap_with_enclosing(Draft& draft, Name loop) {
   const Site* inner = draft.loop(loop);
   const Site* outer = inner != nullptr ? inner->enclosing_loop() : nullptr;
   if (outer == nullptr) return false;
   const Name around = outer->loop().var;
-  Names tmps;
-  for (const Site& site : outer->inside()) {
-    if (site.is<Buffer>() && site.enclosing_loop() == outer) tmps.push_back(site.buffer().name);
-  }
+  const Names tmps = tmps_directly_in(*outer);
   return draft.apply("interchange {} {}", around, loop) || draft.attempt([&] {
     for (const Name tmp : tmps) draft.apply("expand {} along {}", tmp, around);
     return !tmps.empty() && draft.apply("interchange {} {}", around, loop);

@@ -16,6 +16,8 @@ constexpr double one_by_one = 24;
 constexpr double shortest_reuse = 8;
 constexpr double least_weight = 0.03;
 
+constexpr double transposed = 2;
+
 double access_cost(const Leaf& leaf, const Touch& touch, size_t place, bool is_relaxed) {
   if (touch.declared_depth > place) return 0.5;
   const double stride = std::abs(touch.strides[place]);
@@ -24,10 +26,16 @@ double access_cost(const Leaf& leaf, const Touch& touch, size_t place, bool is_r
         touch.updates && (!is_float(touch.buffer->type) || (is_relaxed && place == leaf.last()));
     return reorders ? 3 : one_by_one;
   }
-  const double cost = stride <= 4    ? std::max(0.5, stride * (touch.writes ? stride : 1))
-                      : touch.writes ? one_by_one
-                      : is_reused(leaf, touch) && std::isfinite(stride) ? 1.5
-                                                                        : gathered;
+  double cost = gathered;
+  if (stride <= longest_shuffled) {
+    cost = std::max(0.5, stride * (touch.writes ? stride : 1));
+  } else if (touch.writes) {
+    cost = one_by_one;
+  } else if (is_reused(leaf, touch) && std::isfinite(stride)) {
+    cost = 1.5;
+  } else if (is_transposed(touch, place)) {
+    cost = transposed;
+  }
   return touch.moves_with(leaf.last()) ? cost : cost / leaf.trips.back();
 }
 
@@ -109,6 +117,11 @@ int64_t pick_lanes(const Leaf& leaf, const Machine& machine, LeafChoices& choice
   });
   const int64_t registers = choices.pick("registers", around(is_narrow_throughout ? 4 : usual, {1, 2, 4, 8}));
   return std::min<int64_t>(registers * lanes_in_register(leaf, machine), limits::vector_width);
+}
+
+bool is_transposed(const Touch& touch, size_t place) {
+  return !touch.writes && !is_narrow(touch.buffer->type) && touch.strides.back() == 1 &&
+         std::isfinite(touch.strides[place]) && touch.strides[place] > longest_shuffled;
 }
 
 bool is_reused(const Leaf& leaf, const Touch& touch) {

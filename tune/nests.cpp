@@ -14,6 +14,7 @@ namespace {
 
 constexpr double least_busy_share = 0.02;
 constexpr int64_t most_unrolled_trips = 8;
+constexpr int64_t most_isolated_rows = 64;
 constexpr int most_arranged_leaves = 12;
 
 // A sum that must keep its order would hold back the rest of its loop.
@@ -47,6 +48,7 @@ class NestArranger {
   void run() {
     swap_loops();
     if (!leaf()) return;
+    cut_at_pivot();
     const std::optional<size_t> place = pick_vector_loop(bench_, *leaf(), choices_);
     if (place) vector_ = leaf()->var(*place);
     if (place && *place != leaf()->last()) place_vector_loop(*place);
@@ -77,6 +79,22 @@ class NestArranger {
       swap_with_enclosing(draft_, now->var(*place));
   }
 
+  // A row's dependence on one of its own cells, as on a pivot, may be all that keeps it out of lanes.
+  void cut_at_pivot() {
+    const std::optional<Leaf> now = leaf();
+    const Name innermost = now->var(now->last());
+    if (now->accumulates() || draft_.allows("vectorize {} by 2", innermost)) return;
+    for (size_t place = 0; place < now->last(); ++place) {
+      const Expr index = variable(now->var(place));
+      const auto reads_pivot = [&](const Touch& touch) {
+        return !touch.writes && !touch.indices->empty() && touch.indices->back() == index;
+      };
+      if (std::ranges::none_of(now->touches, reads_pivot)) continue;
+      if (choices_.flip_shape("cut", true)) draft_.apply("cut {} at {}", innermost, index);
+      return;
+    }
+  }
+
   // Lanes that accumulate stay outside, with their sums in registers. Others do better to stream.
   void place_vector_loop(size_t place) {
     const Leaf now = *leaf();
@@ -84,13 +102,34 @@ class NestArranger {
     const bool streams = std::ranges::any_of(now.touches, [&](const Touch& touch) {
       return touch.strides[place] == 1 && std::abs(touch.strides.back()) > 1 && !is_reused(now, touch);
     });
-    Names covered;
-    for (const Site& site : now.chain[place]->inside()) {
-      if (site.is<Store>()) covered.push_back(original_of(site.store().label));
-    }
     const bool sinks =
         is_ragged || choices_.flip_shape("sink", streams && now.trips.back() > most_unrolled_trips);
-    if (!sinks || !sink(draft_, vector_, label_)) settled_.insert(covered.begin(), covered.end());
+    if (sinks && sink(draft_, vector_, label_)) return;
+    leave_other_leaves_out();
+    const std::optional<Leaf> placed = leaf();
+    vector_ = placed->var(*placed->place_of(vector_));
+    for (const Site& site : draft_.loop(vector_)->inside()) {
+      if (site.is<Store>()) settled_.insert(original_of(site.store().label));
+    }
+  }
+
+  // Leaves that walk along rows would have to scatter in lanes that lie across them.
+  void leave_other_leaves_out() {
+    const Leaf now = *leaf();
+    const size_t place = *now.place_of(vector_);
+    const auto is_other_loop = [&](const Site& site) {
+      return site.is<Loop>() && site.parent == now.chain[place] && &site != now.chain[place + 1];
+    };
+    if (std::ranges::none_of(now.chain[place]->inside(), is_other_loop)) return;
+    if (!choices_.flip_shape("isolate", transposes(now, place))) return;
+    const Loop& rows = now.chain[place]->loop();
+    const bool is_block =
+        draft_.outline().scope(*now.chain[place]).range(rows.hi - rows.lo).hi <= most_isolated_rows;
+    isolate(draft_, vector_, label_, is_block ? 0 : choices_.pick("isolated rows", around(16, {8, 32, 64})));
+  }
+
+  static bool transposes(const Leaf& leaf, size_t place) {
+    return std::ranges::any_of(leaf.touches, [&](const Touch& touch) { return is_transposed(touch, place); });
   }
 
   // Rows pay where they share loads, or where one chain of updates would leave the processor waiting.
@@ -123,7 +162,7 @@ class NestArranger {
     const std::optional<size_t> place = choices_.pick_loop("jam", now, weights, 1);
     const auto sums = std::max<int64_t>(1, std::ranges::count_if(now.touches, &Touch::writes));
     if (vector) {
-      const int64_t usual = !is_tile || place ? 2 : sums > 1 ? 2 : 4;
+      const int64_t usual = is_tile && !place && sums == 1 && !transposes(now, *vector) ? 4 : 2;
       jam.lanes = pick_lanes(now, bench_.machine, choices_, usual);
     }
     if (!place) return jam;
@@ -185,13 +224,20 @@ class NestArranger {
     if (is_ragged && choices_.flip("cut ragged rows", true)) draft_.apply("optimize_conditionals");
   }
 
+  // Four columns of a transposed load share their shuffles.
+  [[nodiscard]] int64_t usual_unrolling(const Leaf& leaf) const {
+    const std::optional<size_t> place = vector_.empty() ? std::nullopt : leaf.place_of(vector_);
+    return place && transposes(leaf, *place) ? 4 : 0;
+  }
+
   void unroll_inner_loops() {
     bool is_first = true;
     for (std::optional<Leaf> now = leaf(); now && now->var(now->last()) != vector_; now = leaf()) {
       const Name loop = now->var(now->last());
       const bool is_short = fixed_trips(*now->chain.back()).value_or(INT64_MAX) <= most_unrolled_trips;
       if (!is_short || now->chain.size() == 1) {
-        const int64_t factor = is_first ? choices_.pick("unroll", around(0, {2, 4, 8}, 0.4)) : 0;
+        const int64_t factor =
+            is_first ? choices_.pick("unroll", around(usual_unrolling(*now), {0, 2, 4, 8}, 0.4)) : 0;
         if (factor != 0) draft_.apply("unroll {} by {}", loop, factor);
         return;
       }

@@ -20,11 +20,12 @@ struct Workbench {
   Machine machine;
 };
 
-// Runs the four that follow, in order.
+// Runs those that follow, in order.
 History schedule(const Kernel& kernel, Choices& choices, const Machine& machine, StepMemo& memo);
 
 // Between nests: inlines, fuses, slides windows and tiles time loops.
 void join_stages(const Workbench& bench);
+void factor_reductions(const Workbench& bench);
 // Within each busy nest: orders and blocks its loops, packs its operands and jams its rows.
 void arrange_nests(const Workbench& bench);
 void mark_vector_loops(const Workbench& bench);

@@ -95,6 +95,13 @@ const Site* following_loop(const Site& loop) {
   return site != nullptr && site->is<Loop>() ? site : nullptr;
 }
 
+Result<const Site*> enclosed_loop(const Outline& outline, Name inner, Name outer) {
+  const Result<Sites> sites = outline.loops(std::array{outer, inner});
+  if (!sites) return refused(sites);
+  if (sites->front()->encloses(*sites->back())) return sites->back();
+  return unsupported(fmt::format("loop {} does not enclose loop {}", outer, inner));
+}
+
 Nest single_loop(const Outline& outline, const Site& loop) {
   Nest nest{&loop, {outline, loop}};
   Loop& header = nest.loops.emplace_back(nest.prelude.with_safe_bounds(loop.loop()));

@@ -41,6 +41,9 @@ Result<Nest> perfect_nest(const Outline& outline, Sites loops);
 // The loops must be named from the outermost in.
 Result<Nest> perfect_nest_in_order(const Outline& outline, std::span<const Name> names);
 
+// The inner loop, if it lies anywhere inside the outer one.
+Result<const Site*> enclosed_loop(const Outline& outline, Name inner, Name outer);
+
 // One loop alone, which never fails.
 Nest single_loop(const Outline& outline, const Site& loop);
 

@@ -1,8 +1,7 @@
 // for i { for j in lo..hi { S(i, j) } }   =>   for i { for j in lo + N * i..hi + N * i { S(i, j - N * i) } }
 // The order stays, so it is always legal; it turns distances forward for a later tile or reorder.
 
-#include <nestsmith/ir/text/print.h>
-#include <nestsmith/transforms/rewrite/build.h>
+#include <nestsmith/transforms/rewrite/nest.h>
 #include <nestsmith/transforms/steps/steps.h>
 
 namespace nestsmith {
@@ -22,13 +21,9 @@ struct Skew {
   }
 
   [[nodiscard]] Result<const Site*> match(const Outline& outline) const {
-    const Result<Sites> sites = outline.loops(std::array{along, loop});
-    if (!sites) return refused(sites);
-    const Site& inner = *sites->back();
-    if (!sites->front()->encloses(inner))
-      return unsupported(fmt::format("loop {} does not enclose loop {}", along, loop));
-    if (factor == 0) return unsupported("a factor of 0 changes nothing");
-    return &inner;
+    const Result<const Site*> site = enclosed_loop(outline, loop, along);
+    if (site && factor == 0) return unsupported("a factor of 0 changes nothing");
+    return site;
   }
 
   [[nodiscard]] Kernel apply(const Outline& outline, const Site* site) const {

@@ -189,6 +189,12 @@ void Lowering::lower_store(const Store& store) {
   if (accumulate(store, value)) return;
   const Place place = locate(store.buffer, store.indices, true);
   if (store_and_carry(store, place, value)) return;
+  // A cell that data chooses never lives in a register.
+  if (plan_ == nullptr && store.update == Op::Add && is_integer(value.type) && !is_narrow(place.element()) &&
+      std::ranges::any_of(store.indices, [](const Expr& index) { return index->has_load; })) {
+    const Reg addend = values_.in_register(value);
+    return selector_.add_to_cell(place.element(), address_of(place), addend);
+  }
   const bool lanes_collide = plan_ != nullptr && (place.scattered || place.affine.stride == 0);
   if (!lanes_collide || (!store.update && (place.scattered || value.uniform())))
     return update(place, store.update, value);

@@ -61,6 +61,12 @@ Value Lowering::lower_sum(const Expr& expr, const Linear& sum) {
 }
 
 Value Lowering::lower_cast(const Expr& operand, Type to) {
+  if (const auto* read = operand.as<Load>(); read != nullptr && to == Type::I64 && plan_ == nullptr) {
+    const Buffer& buffer = *storage_of(read->buffer).buffer;
+    if (buffer.type == Type::I32 && buffer.role == Role::In)
+      return Value::scalar(to,
+                           selector_.load_widened(address_of(locate(read->buffer, read->indices, false))));
+  }
   const Value value = lower(operand);
   const bool through_i32 = value.type == Type::I64 && !value.uniform() && is_float(to) && fits_i32(operand);
   return values_.cast(through_i32 ? values_.cast(value, Type::I32) : value, to);
@@ -87,9 +93,28 @@ Value Lowering::lower_operation(const Expr& expr, const Apply& apply) {
       type == Type::I64 && !std::ranges::all_of(operands, &Value::uniform) && !stays_affine &&
       !is_shift(op) && (is_comparison(op) || fits_i32(expr)) &&
       (wraps(op) || std::ranges::all_of(args, [&](const Expr& arg) { return fits_i32(arg); }));
+  if (is_division(op) && is_integer(type) && call_depth_ != no_reg && !args[1].as_int())
+    return divide_in_recursion(op, operands[0], operands[1]);
   if (!narrows) return operate(op, operands, non_negative);
   for (Value& operand : operands) operand = values_.cast(operand, Type::I32);
   return values_.cast(operate(op, operands, non_negative), expr.type());
+}
+
+// One call's division waits for the last one's, so a branch that is always predicted beats the conditional
+// moves for signs and zero.
+Value Lowering::divide_in_recursion(Op op, const Value& a, const Value& b) {
+  const Value one = values_.constant(a.type, Scalar::of(1));
+  const Value signs =
+      values_.apply(Op::BitOr, values_.apply(Op::BitOr, a, b), values_.apply(Op::Sub, b, one));
+  open_if(Cond::Ge, signs, values_.constant(a.type, {}), 0.95F);
+  const Reg dividend = values_.in_register(a);
+  const Value result = values_.variable_from(
+      Value::scalar(a.type, selector_.divide_naturals(op, {a.type}, dividend, values_.in_register(b))),
+      false);
+  builder_.open_else();
+  values_.assign(result, values_.apply(op, a, b));
+  builder_.close_if();
+  return result;
 }
 
 Value Lowering::operate(Op op, std::span<const Value> operands, bool non_negative) {

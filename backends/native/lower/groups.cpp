@@ -30,8 +30,11 @@ void Lowering::lower_lanes(const Loop& loop, const Scope& inside, const Value& f
   const int lanes = values_.lanes();
   std::vector<Group> groups;
   for (int done = 0; done < count; done += lanes) {
-    const Value index = values_.add_scaled({.constant = done, .stride = 1}, first, 1);
-    groups.push_back({{std::min(lanes, count - done), mask}, {{loop.var, {index}}}});
+    const Live live{std::min(lanes, count - done), mask};
+    const bool is_reversed = plan_->runs_backward() && mask == no_reg;
+    const Value offsets = is_reversed ? Value{.constant = done + live.count - 1, .stride = -1}
+                                      : Value{.constant = done, .stride = 1};
+    groups.push_back({live, {{loop.var, {values_.add_scaled(offsets, first, 1)}}}});
   }
   const Override running(live_, {});
   enter(groups.front());

@@ -52,6 +52,33 @@ VectorPlan::VectorPlan(const Loop& loop, const Scope& scope) : loop_(&loop) {
       declare(buffer->name, true);
     }
   });
+  runs_backward_ = all_walk_down(scope);
+}
+
+bool VectorPlan::all_walk_down(const Scope& scope) const {
+  std::optional<Scope> inside;
+  const auto walks_down = [&](Name buffer, const Exprs& indices) {
+    if (indices.empty() || !mentions(indices.back(), loop_->var)) return false;
+    for (const Term& term : terms_of(indices.back()).terms) {
+      if (varies(term.atom) && (term.factor != -1 || term.atom != variable(loop_->var))) return false;
+    }
+    if (!inside) inside = scope.inside(*loop_);
+    for (size_t dim = 0; dim < indices.size(); ++dim) {
+      if (dim + 1 < indices.size() && varies(indices[dim])) return false;
+      if (!inside->proves_in_bounds(indices[dim], scope.buffer(buffer)->dims[dim])) return false;
+    }
+    return true;
+  };
+  return std::ranges::all_of(loop_->body, [&](const Stmt& stmt) {
+    const auto* store = stmt.as<Store>();
+    bool suits = store != nullptr && !store->value->has_call && walks_down(store->buffer, store->indices);
+    if (!suits) return false;
+    for_each_node(store->value, [&](const Expr& node) {
+      if (const auto* read = node.as<Load>(); read != nullptr && varies(node))
+        suits = suits && walks_down(read->buffer, read->indices);
+    });
+    return suits;
+  });
 }
 
 void VectorPlan::declare(Name name, bool varying) {

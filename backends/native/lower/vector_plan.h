@@ -23,6 +23,8 @@ class VectorPlan {
   [[nodiscard]] bool feasible() const { return feasible_; }
   // False only if all lanes agree on its value.
   [[nodiscard]] bool varies(const Expr& expr) const;
+  // Do all its accesses walk down their buffers, in bounds? Then lanes in reverse order need no shuffles.
+  [[nodiscard]] bool runs_backward() const { return runs_backward_; }
   // One store for each cell that can be kept in an accumulator until the loop ends.
   [[nodiscard]] const std::vector<const Store*>& reductions() const { return reductions_; }
 
@@ -31,6 +33,7 @@ class VectorPlan {
 
   void declare(Name name, bool varying);
   void consider_reduction(const Store& store, const Loop& loop, const Scope& scope);
+  [[nodiscard]] bool all_walk_down(const Scope& scope) const;
   template <class Wanted>
   bool mentions_local(const Expr& expr, uint64_t bits, const Wanted& wanted) const;
 
@@ -38,6 +41,7 @@ class VectorPlan {
   NameMap<Local> locals_;
   uint64_t varying_bits_ = 0;
   bool feasible_ = true;
+  bool runs_backward_ = false;
   int reductions_tried_ = 0;
   std::vector<const Store*> reductions_;
 };

@@ -185,8 +185,10 @@ void Assembler::emit_access(Opcode opcode) {
   const Inst& inst = *inst_;
   if (opcode == Opcode::Gather) return emit_gather();
   if (opcode == Opcode::MaskedMove) return emit_masked_move();
+  if (opcode == Opcode::AddToCell) return add(memory(), general(regs_->uses[0], inst.bytes));
   if (inst.kind == Kind::Store) return store_to(inst.type, memory(), regs_->uses[0], inst.bytes);
   if (opcode == Opcode::Move) return load_from(inst.type, regs_->def, memory(), inst.bytes);
+  if (inst.bytes == 4) return movsxd(general(regs_->def, 8).cvt64(), dword[location()]);
   const Xbyak::Address cell = (inst.bytes == 1 ? byte : word)[location()];
   opcode == Opcode::LoadSigned ? movsx(general(regs_->def, 4), cell) : movzx(general(regs_->def, 4), cell);
 }

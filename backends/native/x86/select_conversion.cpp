@@ -35,6 +35,9 @@ Reg Selector::convert(Shape from, Type to, Reg value) {
   if (is_float(from.type)) return saturate(from, to, value);
   if (is_float(to)) return integer_to_float(from, to, value);
   if (const std::optional<int64_t> literal = constant_in(value)) return integer(from.as(to), *literal);
+  const Inst& source = builder_.definition(value);
+  if (to == Type::I64 && source.kind == Kind::Load && source.opcode == code_of(Opcode::LoadUnsigned))
+    return value;
   if (to == Type::I64)
     return conversion(from.vector ? Opcode::vpmovsxdq : Opcode::SignExtend, from, to, value);
   // An i32 may have anything in the upper half of a general register.

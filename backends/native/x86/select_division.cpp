@@ -73,14 +73,25 @@ Reg Selector::multiply_high(Shape shape, Reg a, uint64_t b) {
   return sum(product(a_high, b >> 32U), carries);
 }
 
+Reg Selector::divide_truncating(Op op, Shape shape, Reg a, Reg b) {
+  Inst division = make(op == Op::Div ? Opcode::DivideTruncating : Opcode::Remainder, shape, a, b);
+  division.clobbers = ClobbersRaxRdx;
+  return builder_.value(division);
+}
+
+Reg Selector::divide_naturals(Op op, Shape shape, Reg a, Reg b) {
+  const Reuse usual = builder_.set_reuse({});
+  const Reg result = divide_truncating(op, shape, a, b);
+  builder_.set_reuse(usual);
+  return result;
+}
+
 // The processor traps on divisors of 0 and -1. They divide as 1 here, and their quotient is a * b.
 Reg Selector::divide_scalars(Op op, Shape shape, Reg a, Reg b) {
   const Reg next = by_constant(Op::Add, shape, b, 1);
   const Reg traps = builder_.value(test(Kind::Pure, Cond::Below, shape.type, next, integer(shape, 2)));
   const Reg divisor = select(shape, traps, integer(shape, 1), b);
-  Inst division = make(op == Op::Div ? Opcode::DivideTruncating : Opcode::Remainder, shape, a, divisor);
-  division.clobbers = ClobbersRaxRdx;
-  const Reg truncated = builder_.value(division);
+  const Reg truncated = divide_truncating(op, shape, a, divisor);
   const Reg rest =
       op == Op::Div ? apply(Op::Sub, shape, a, apply(Op::Mul, shape, truncated, divisor)) : truncated;
   const Reg signs_differ =

@@ -85,6 +85,14 @@ void Selector::store(Type element, const Address& address, Reg value) {
   builder_.store(inst, address);
 }
 
+Reg Selector::load_widened(const Address& address) {
+  return builder_.load(make(Opcode::LoadSigned, {Type::I32}), address);
+}
+
+void Selector::add_to_cell(Type element, const Address& address, Reg value) {
+  builder_.store(make(Opcode::AddToCell, {element}, value), address);
+}
+
 bool Selector::can_move(Type element, LaneSet lanes) const {
   return wide_ || !is_narrow(element) ||
          (lanes.mask == no_reg && is_register_size(lanes.count * bytes_of(element)));

@@ -51,6 +51,8 @@ class Selector {
   // Div or Mod of integers, which is quicker if `a` is known not to be negative.
   // Vectors of i64 can be divided only by constants.
   Reg divide(Op op, Shape shape, Reg a, Reg b, bool non_negative);
+  // On scalars, for a >= 0 and b > 0. It may trap on others, so it stays where it is.
+  Reg divide_naturals(Op op, Shape shape, Reg a, Reg b);
   Reg compare(Op op, Shape shape, Reg a, Reg b);
   Reg select(Shape shape, Reg condition, Reg yes, Reg no);
   // Between numbers. Where their sizes differ, the smaller are in the lower half of a vector.
@@ -81,6 +83,9 @@ class Selector {
   // `element` is the type in memory.
   Reg load(Type element, const Address& address);
   void store(Type element, const Address& address, Reg value);
+  // An i32 cell, as an i64.
+  Reg load_widened(const Address& address);
+  void add_to_cell(Type element, const Address& address, Reg value);
   [[nodiscard]] bool can_move(Type element, LaneSet lanes) const;
   Reg load(Type element, const Address& address, LaneSet lanes);
   void store(Type element, const Address& address, Reg value, LaneSet lanes);
@@ -141,6 +146,7 @@ class Selector {
 
   Reg multiply_high(Shape shape, Reg a, uint64_t b);
   Reg quotient_by_magnitude(Shape shape, Reg a, uint64_t divisor, bool non_negative);
+  Reg divide_truncating(Op op, Shape shape, Reg a, Reg b);
   Reg divide_scalars(Op op, Shape shape, Reg a, Reg b);
   Reg quotient_of_lanes(Reg a, Reg b);
 

@@ -88,6 +88,7 @@ class Tally {
         access(stores, inst.type);
         return stores ? vector(Unit::FrontEnd, cpu_.masked_store, 4, 16)
                       : vector(Unit::Load, cpu_.masked_load, 1);
+      case Opcode::AddToCell: return access(false, inst.type) + integer(1) + access(true, inst.type);
       case Opcode::Move:
       case Opcode::LoadSigned:
       case Opcode::LoadUnsigned:
