@@ -13,6 +13,22 @@ x, y, c = hl.Var("x"), hl.Var("y"), hl.Var("c")
 Sizes = dict[str, int]
 
 
+def covariance(host: Host, n: Sizes, samples: View, result: View) -> None:
+    def define(samples: Any) -> Any:
+        total, centred, product, result = (hl.Func() for _ in range(4))
+        r = hl.RDom([(0, n["N"])]).x
+        total[x] = hl.f64(0)
+        total[x] += samples[x, r]
+        centred[x, y] = samples[x, y] - total[x] / n["N"]
+        # The whole square vectorizes, where the triangle does not.
+        product[x, y] = hl.f64(0)
+        product[x, y] += centred[y, r] * centred[x, r]
+        result[x, y] = product[x, y] / (n["N"] - 1)
+        return result
+
+    host.run(define, [samples], [result])
+
+
 def crc32(host: Host, n: Sizes, message: View, crc: View) -> None:
     def define(message: Any) -> Any:
         state, result, r = hl.Func(), hl.Func(), hl.RDom([(0, n["N"])])
@@ -86,6 +102,30 @@ def prefix_sum(host: Host, n: Sizes, terms: View, sums: View) -> None:
         return sums
 
     host.run(define, [terms], [sums])
+
+
+def spmv(host: Host, n: Sizes, *arrays: View) -> None:
+    def define(length: Any, column: Any, value: Any, vector: Any) -> Any:
+        total, result, k = hl.Func(), hl.Func(), hl.RDom([(0, n["K"])]).x
+        term = value[k, x] * vector[hl.unsafe_promise_clamped(column[k, x], 0, n["N"] - 1)]
+        total[x] = hl.f32(0)
+        total[x] += hl.select(k < length[x], term, hl.f32(0))
+        result[x] = total[x]
+        return result
+
+    host.run(define, arrays[:-1], arrays[-1:])
+
+
+def syrk(host: Host, n: Sizes, factor: View, result: View, before: View) -> None:
+    def define(factor: Any, before: Any) -> Any:
+        turned, total, result, k = hl.Func(), hl.Func(), hl.Func(), hl.RDom([(0, n["K"])]).x
+        turned[x, y] = factor[y, x]
+        total[x, y] = before[x, y]
+        total[x, y] += factor[k, y] * turned[x, k]
+        result[x, y] = hl.select(x <= y, hl.Expr(total[x, y]), before[x, y])
+        return result
+
+    host.run(define, [factor, before], [result])
 
 
 def triangular_solve(host: Host, n: Sizes, lower: View, solution: View, right_side: View) -> None:
