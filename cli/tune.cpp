@@ -37,6 +37,8 @@ class TuneCommand final : public KernelCommand {
     declare_threads(options, tuning_.threads);
     options.number("--seed", "S", tuning_.seed, "Seed of the search (default: 1)");
     options.text("-o,--out", "FILE", out_path_, "Write the steps to this file");
+    options.text("--log", "FILE", log_path_,
+                 "Write the steps and seconds of each trial to this file, as JSON lines");
   }
 
   Tuned tune_with_progress(const Kernel& kernel) {
@@ -47,6 +49,11 @@ class TuneCommand final : public KernelCommand {
                               outcome_text(now.seconds, now.baseline_seconds, now.trials)));
       return !was_interrupted();
     };
+    if (!log_path_.empty()) {
+      options.on_trial = [&](const History& history, double seconds) {
+        log_ += Json{{"seconds", seconds}, {"steps", history.script()}}.dump() + '\n';
+      };
+    }
     catch_interrupts();
     return tune(kernel, options);
   }
@@ -79,11 +86,14 @@ class TuneCommand final : public KernelCommand {
     }
     // Last, so that a path that cannot be written loses nothing.
     if (!out_path_.empty()) write_file(out_path_, script);
+    if (!log_path_.empty()) write_file(log_path_, log_);
     return Exit::Fine;
   }
 
   TuneOptions tuning_;
   std::string out_path_;
+  std::string log_path_;
+  std::string log_;
 };
 
 }  // namespace

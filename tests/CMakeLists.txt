@@ -22,6 +22,7 @@ nestsmith_tests(c nestsmith::all)
 nestsmith_tests(fuzz nestsmith::fuzz EXPAT::EXPAT)
 nestsmith_tests(compilers nestsmith::fuzz)
 nestsmith_tests(env nestsmith::env)
+nestsmith_tests(tune nestsmith::tune)
 nestsmith_tests(transforms nestsmith::transforms)
 nestsmith_tests(examples nestsmith::all)
 

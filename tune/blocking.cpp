@@ -150,8 +150,10 @@ void block_and_pack(Draft& draft, Name label, LeafChoices& choices, Name vector,
   const bool is_crosswise = std::ranges::any_of(leaf->touches, [&](const Touch& touch) {
     return std::abs(touch.strides[*place]) > longest_shuffled && touch.strides[top] == 1;
   });
-  int64_t usual = overflows || is_crosswise ? 1 : 0;
-  while (overflows && usual < 4 &&
+  // Blocks of a triangle's rows are whole but for those on its edge.
+  const bool is_triangular = !fixed_trips(*leaf->chain[*place]) && top != *place && *place != leaf->last();
+  int64_t usual = overflows || is_crosswise || is_triangular ? 1 : 0;
+  while (overflows && !is_triangular && usual < 4 &&
          2 * static_cast<double>(usual * lanes) * bytes_per_lane <= second_level_bytes)
     usual *= 2;
 
@@ -174,6 +176,7 @@ void block_and_pack(Draft& draft, Name label, LeafChoices& choices, Name vector,
     if (!transposes && (at.empty() || operand.rank < 2)) continue;
     if (choices.flip("pack " + original_of(operand.buffer).str(), true)) pack(draft, operand, at);
   }
+  if (is_triangular && !panels.empty()) draft.apply("optimize_conditionals");
 }
 
 }  // namespace nestsmith::tuning

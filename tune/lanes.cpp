@@ -12,8 +12,9 @@ namespace {
 // Costs are in instructions for a group of this many iterations.
 constexpr double group_size = 8;
 constexpr double gathered = 6;
-constexpr double one_by_one = 24;
+constexpr double one_by_one = 40;
 constexpr double shortest_reuse = 8;
+constexpr double least_marked_share = 5e-5;
 constexpr double least_weight = 0.03;
 
 constexpr double transposed = 2;
@@ -40,7 +41,7 @@ double access_cost(const Leaf& leaf, const Touch& touch, size_t place, bool is_r
 }
 
 double vector_cost(const Leaf& leaf, size_t place, bool is_relaxed) {
-  double cost = leaf.arithmetic + (place == leaf.last() ? 0 : 0.1);
+  double cost = leaf.arithmetic + 0.1 * static_cast<double>(leaf.last() - place);
   for (const Touch& touch : leaf.touches) cost += access_cost(leaf, touch, place, is_relaxed);
   return cost * std::ceil(leaf.trips[place] / group_size) * group_size / leaf.trips[place];
 }
@@ -94,7 +95,8 @@ std::optional<size_t> pick_vector_loop(const Workbench& bench, const Leaf& leaf,
   std::vector<double> costs;
   for (size_t place = 0; place < leaf.chain.size(); ++place) {
     const Site& loop = *leaf.chain[place];
-    const double cost = vector_cost(leaf, place, bench.draft.kernel()->relaxed);
+    const double cost = vector_cost(leaf, place, bench.draft.kernel()->relaxed) *
+                        (has_ragged_inside(bench.draft.outline(), loop) ? 1.3 : 1);
     const bool may_pay = leaf.trips[place] >= 2 && cost < 2 * scalar && !holds_vector_loop(loop);
     costs.push_back(may_pay && bench.draft.allows("{} {} by 2", step_for(loop), leaf.var(place)) ? cost
                                                                                                  : INFINITY);
@@ -140,7 +142,9 @@ bool has_ragged_inside(const Outline& outline, const Site& loop) {
 }
 
 void mark_vector_loops(const Workbench& bench) {
-  for (const LeafName& name : leaves_of(bench.draft.outline())) mark_leaf(bench, name);
+  for (const LeafName& name : leaves_of(bench.draft.outline())) {
+    if (name.share >= least_marked_share) mark_leaf(bench, name);
+  }
 }
 
 }  // namespace nestsmith::tuning

@@ -87,10 +87,13 @@ class NestArranger {
     for (size_t place = 0; place < now->last(); ++place) {
       const Expr index = variable(now->var(place));
       const auto reads_pivot = [&](const Touch& touch) {
-        return !touch.writes && !touch.indices->empty() && touch.indices->back() == index;
+        return !touch.moves_with(now->last()) && !touch.indices->empty() && touch.indices->back() == index;
       };
       if (std::ranges::none_of(now->touches, reads_pivot)) continue;
-      if (choices_.flip_shape("cut", true)) draft_.apply("cut {} at {}", innermost, index);
+      draft_.attempt([&] {
+        return draft_.apply("cut {} at {}", innermost, index) &&
+               draft_.allows("vectorize {} by 2", innermost) && choices_.flip_shape("cut", true);
+      });
       return;
     }
   }

@@ -12,17 +12,6 @@ namespace {
 constexpr double least_reducing_share = 0.1;
 constexpr double least_updates_per_cell = 64;
 
-// Splits the loop, and keeps partial results for each outer or each inner iteration.
-void split_and_factor(Draft& draft, Name label, Name loop, int64_t length, bool by_blocks) {
-  const Name blocks = fresh_name(draft.outline(), loop.str() + "_part");
-  const auto steps = [&] {
-    return draft.apply("split {0} by {1} into {2} {0} tail {3}", loop, length, blocks,
-                       by_blocks ? "bound" : "cut") &&
-           draft.apply("rfactor {} over {}", label, by_blocks ? blocks : loop);
-  };
-  draft.attempt(steps);
-}
-
 }  // namespace
 
 void factor_reductions(const Workbench& bench) {
@@ -39,15 +28,20 @@ void factor_reductions(const Workbench& bench) {
     if (leaf->trips[0] * leaf->trips_inside(0) < least_updates_per_cell * cells) continue;
 
     LeafChoices choices(bench.choices, name);
-    const bool collides = std::isinf(update->strides.back());
-    const Name outermost = leaf->var(0);
-    const Name innermost = leaf->var(leaf->last());
-    const auto share = static_cast<int64_t>(std::ceil(leaf->trips[0] / (4 * bench.machine.threads)));
-    if (bench.machine.threads > 1 && choices.flip_shape("partial results for threads", true))
-      split_and_factor(draft, name.label, outermost, share, true);
-    // An update of a cell that was just updated has to wait.
-    const int64_t copies = collides ? choices.pick("tables", around(0, {2, 4, 8}, 0.6)) : 0;
-    if (copies != 0) split_and_factor(draft, name.label, innermost, copies, false);
+    const int threads = bench.machine.threads;
+    const bool is_threaded = threads > 1 && choices.flip_shape("partial results for threads", true);
+    // An update of a cell that was just updated has to wait, unless it is in another table.
+    const int64_t tables =
+        std::isinf(update->strides.back()) ? choices.pick("tables", around(1, {2, 4, 8})) : 1;
+    const int64_t parts = tables * (is_threaded ? 4 * threads : 1);
+    const Name loop = leaf->var(0);
+    const Name blocks = fresh_name(draft.outline(), loop.str() + "_part");
+    const int64_t length = static_cast<int64_t>(leaf->trips[0]) / parts;
+    draft.attempt([&] {
+      return parts > 1 && length > 0 && draft.apply("split {0} by {1} into {2} {0}", loop, length, blocks) &&
+             draft.apply("rfactor {} over {}", name.label, blocks) &&
+             (tables == 1 || draft.apply("unroll_jam {} by {}", blocks, tables));
+    });
   }
 }
 

@@ -62,6 +62,7 @@ bool Search::advance() {
     const double best = ranking_.empty() ? INFINITY : ranking_.front().seconds;
     const double seconds = track_.seconds(history.kernel(), trial_duration, best);
     ++trials_;
+    if (options_.on_trial) options_.on_trial(history, seconds);
     admit({std::move(choices), std::move(history), seconds});
   } catch (const CostError& error) {
     if (error.kind != CostError::Kind::TooLarge)

@@ -3,6 +3,7 @@
 
 #include <nestsmith/tune/schedule.h>
 #include <nestsmith/tune/track.h>
+#include <nestsmith/tune/tune.h>
 
 #include <unordered_set>
 
@@ -16,8 +17,13 @@ struct Candidate {
 
 class Search {
  public:
-  Search(Kernel start, const Track& track, const Machine& machine, StepMemo& memo, uint64_t seed)
-      : start_(std::move(start)), track_(track), machine_(machine), memo_(memo), random_(seed) {}
+  Search(Kernel start, const Track& track, const Machine& machine, StepMemo& memo, const TuneOptions& options)
+      : start_(std::move(start)),
+        track_(track),
+        machine_(machine),
+        memo_(memo),
+        options_(options),
+        random_(options.seed) {}
 
   // Drafts one more schedule, and measures it unless it is known or hopeless. False once none is left to
   // find.
@@ -37,6 +43,7 @@ class Search {
   const Track& track_;
   Machine machine_;
   StepMemo& memo_;
+  const TuneOptions& options_;
   Random random_;
   std::vector<Candidate> ranking_;
   std::optional<Choices> first_;

@@ -22,6 +22,7 @@ class Track {
   [[nodiscard]] std::string code_of(const Kernel& candidate) const;
 
  private:
+  cost::KeptPages pages_;
   Kernel start_;
   RunLimits limits_;
   NativeOptions options_;

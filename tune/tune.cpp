@@ -28,7 +28,7 @@ class Tuner {
       : options_(options),
         track_(kernel, options.threads),
         machine_(this_machine(options.threads)),
-        search_(kernel, track_, machine_, memo_, options.seed),
+        search_(kernel, track_, machine_, memo_, options),
         result_{{kernel}} {
     result_.seconds = result_.baseline_seconds = track_.start_seconds(final_duration);
   }
@@ -159,6 +159,8 @@ class Tuner {
 Tuned tune(const Kernel& kernel, const TuneOptions& options) {
   if (!(options.seconds > 0))
     throw Error(fmt::format("the time must be above zero, not {}", options.seconds));
+  if (options.most_trials.value_or(1) < 1)
+    throw Error(fmt::format("the trials must be 1 or more, not {}", *options.most_trials));
   return tuning::Tuner(kernel, options).run();
 }
 

@@ -20,6 +20,8 @@ struct TuneOptions {
   std::optional<int64_t> most_trials;
   // Called between trials. Once it gives false, tuning ends with the best so far.
   std::function<bool(const TuneProgress&)> keep_going;
+  // Called with each schedule that the search has measured, and its seconds.
+  std::function<void(const History&, double)> on_trial;
 };
 
 struct Tuned {

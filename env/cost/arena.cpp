@@ -23,6 +23,12 @@ Pages& arena_pages() {
   return pages;
 }
 
+thread_local int page_keepers = 0;
+
+void release_large_pages() {
+  if (page_keepers == 0 && arena_pages().size() > most_kept_bytes) arena_pages() = Pages();
+}
+
 size_t in_whole_lines(size_t bytes) {
   return (bytes + arena_line_bytes - 1) / arena_line_bytes * arena_line_bytes;
 }
@@ -86,8 +92,13 @@ Arena::Arena(const Kernel& kernel, const Arguments& inputs, uint64_t identity, W
   }
 }
 
-Arena::~Arena() {
-  if (arena_pages().size() > most_kept_bytes) arena_pages() = Pages();
+Arena::~Arena() { release_large_pages(); }
+
+KeptPages::KeptPages() { ++page_keepers; }
+
+KeptPages::~KeptPages() {
+  --page_keepers;
+  release_large_pages();
 }
 
 void Arena::restore_inouts() const {

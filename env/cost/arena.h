@@ -10,6 +10,15 @@ namespace nestsmith::cost {
 
 enum class Runs : uint8_t { Brief, Long };
 
+// While one lives, this thread keeps its pages from one arena to the next, however large they are.
+class KeptPages {
+ public:
+  KeptPages();
+  KeptPages(const KeptPages&) = delete;
+  KeptPages& operator=(const KeptPages&) = delete;
+  ~KeptPages();
+};
+
 // Borrows the thread's pages, so a thread has one arena at a time.
 class Arena {
  public:

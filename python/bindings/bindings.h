@@ -42,6 +42,7 @@ void bind_builder(nb::module_& module);
 void bind_tree(nb::module_& module);
 void bind_compiled_kernel(nb::module_& module);
 void bind_fuzzing(nb::module_& module);
+void bind_tuning(nb::module_& module);
 void bind_spaces(nb::module_& module);
 void bind_benchmarks(nb::module_& module);
 void bind_environment(nb::module_& module);

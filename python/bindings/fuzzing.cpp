@@ -10,7 +10,7 @@
 #include <nestsmith/fuzz/replay.h>
 
 #include "bindings.h"
-#include "user_steps.h"
+#include "interruption.h"
 
 namespace nestsmith::python {
 namespace {
@@ -115,31 +115,6 @@ fuzz::CampaignOptions campaign_options_in(const nb::dict& settings) {
   options.shard = fuzz::parse_shard(nb::cast<std::string>(settings["shard"]));
   return options;
 }
-
-// Ctrl-C, or an exception from a callback, lets the work stop cleanly before it is raised.
-class Interruption {
- public:
-  // Called without the GIL.
-  bool has_come(const std::function<void()>& callback = {}) {
-    if (raised_) return true;
-    const nb::gil_scoped_acquire held;
-    try {
-      UserSteps::raise_interruption();
-      if (callback) callback();
-    } catch (const nb::python_error&) {
-      raised_ = std::current_exception();
-    }
-    return raised_ != nullptr;
-  }
-
-  void raise() const {
-    if (raised_) std::rethrow_exception(raised_);
-    UserSteps::raise_interruption();
-  }
-
- private:
-  std::exception_ptr raised_;
-};
 
 nb::dict run_fuzzer(const std::vector<Kernel>& kernels, std::vector<nb::object> steps,
                     const nb::dict& settings, const nb::object& on_progress) {

@@ -57,6 +57,7 @@ NB_MODULE(_core, module) {
   bind_tree(module);
   bind_compiled_kernel(module);
   bind_fuzzing(module);
+  bind_tuning(module);
   bind_spaces(module);
   bind_benchmarks(module);
   bind_environment(module);

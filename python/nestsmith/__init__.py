@@ -29,6 +29,7 @@ from nestsmith.state import (
 )
 from nestsmith.steps import Step, loop_step, step
 from nestsmith.tasks import TaskEnv, grade
+from nestsmith.tuning import TuneProgress, TuneResult, tune
 
 __all__ = [
     "O3_ACTIONS",
@@ -52,6 +53,8 @@ __all__ = [
     "SessionNotFound",
     "Step",
     "TaskEnv",
+    "TuneProgress",
+    "TuneResult",
     "ValidationError",
     "ValidationResult",
     "__version__",
@@ -78,6 +81,7 @@ __all__ = [
     "tasks",
     "transform",
     "tree",
+    "tune",
 ]
 
 register_environments()

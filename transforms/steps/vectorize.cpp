@@ -25,8 +25,9 @@ struct Vectorize {
     for (const Site& inner : (*site)->inside()) {
       if (!inner.is<Loop>()) continue;
       const Name name = inner.loop().var;
-      return unsupported(fmt::format("loop {} is not innermost: it holds loop {}", loop, name),
-                         fmt::format("interchange {} {}, or unroll {}", loop, name, name));
+      return unsupported(
+          fmt::format("loop {} is not innermost: it holds loop {}", loop, name),
+          fmt::format("vectorize_outer {0}, or interchange {0} {1}, or unroll {1}", loop, name));
     }
     if (lanes == 0) lanes = default_lanes((*site)->loop());
     return site;

@@ -78,6 +78,7 @@ Value Lowering::lower_operation(const Expr& expr, const Apply& apply) {
   if (op == Op::Select) return lower_choice(expr, args[0], args[1], args[2]);
   if (op == Op::And) return lower_choice(expr, args[0], args[1], {});
   if (op == Op::Or) return lower_choice(expr, args[0], {}, args[1]);
+  if (const Expr reduced = op == Op::Div ? in_lower_terms(args[0], args[1]) : Expr()) return lower(reduced);
 
   std::array<Value, 3> storage;
   const std::span operands = std::span(storage).first(args.size());
@@ -98,6 +99,20 @@ Value Lowering::lower_operation(const Expr& expr, const Apply& apply) {
   if (!narrows) return operate(op, operands, non_negative);
   for (Value& operand : operands) operand = values_.cast(operand, Type::I32);
   return values_.cast(operate(op, operands, non_negative), expr.type());
+}
+
+// x * 64 / 256 is x / 4, if the product cannot wrap. Null for any other quotient.
+Expr Lowering::in_lower_terms(const Expr& dividend, const Expr& divisor) const {
+  const Exprs* factors = operands_of(dividend, Op::Mul);
+  if (factors == nullptr || dividend.type() != Type::I64 || !kernel_->runs(Stage::StrengthReduction))
+    return {};
+  const auto small_number = [&](const Expr& expr) {
+    return expr->pure() && fits_i32(expr) && range_of(expr).is_point() ? range_of(expr).lo : 0;
+  };
+  const int64_t factor = small_number(factors->back());
+  const int64_t whole = small_number(divisor);
+  const bool cancels = factor > 1 && whole > 0 && whole % factor == 0 && fits_i32(factors->front());
+  return cancels ? factors->front() / (whole / factor) : Expr();
 }
 
 // One call's division waits for the last one's, so a branch that is always predicted beats the conditional

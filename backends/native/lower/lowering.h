@@ -213,6 +213,7 @@ class Lowering {
   Value lower_cast(const Expr& operand, Type to);
   Value lower_choice(const Expr& expr, const Expr& condition, const Expr& yes, const Expr& no);
   Value lower_arm(const Expr& arm, const Expr& condition, bool holds);
+  [[nodiscard]] Expr in_lower_terms(const Expr& dividend, const Expr& divisor) const;
   Value divide_in_recursion(Op op, const Value& a, const Value& b);
   Value operate(Op op, std::span<const Value> operands, bool non_negative = false);
   [[nodiscard]] Interval range_of(const Expr& expr) const;

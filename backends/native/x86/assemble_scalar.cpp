@@ -185,6 +185,8 @@ void Assembler::emit_access(Opcode opcode) {
   const Inst& inst = *inst_;
   if (opcode == Opcode::Gather) return emit_gather();
   if (opcode == Opcode::MaskedMove) return emit_masked_move();
+  if (opcode == Opcode::AddToCell && inst.uses[0] == no_reg)
+    return inc((inst.bytes == 4 ? dword : qword)[location()]);
   if (opcode == Opcode::AddToCell) return add(memory(), general(regs_->uses[0], inst.bytes));
   if (inst.kind == Kind::Store) return store_to(inst.type, memory(), regs_->uses[0], inst.bytes);
   if (opcode == Opcode::Move) return load_from(inst.type, regs_->def, memory(), inst.bytes);

@@ -47,7 +47,7 @@ enum class Opcode : uint8_t {
   SetIf,   // 1 if the condition holds, else 0
   MoveIf,  // uses[2] if the condition holds, else uses[3]
 
-  // The first three load or store, by their kind. AddToCell is a store.
+  // The first three load or store, by their kind. AddToCell is a store; with no source, it adds 1.
   Move, MaskedMove, Gather, AddToCell, LoadSigned, LoadUnsigned,
 
   // A store that encodes as nothing. It stands for whatever other threads do to the buffer.

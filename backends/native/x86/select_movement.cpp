@@ -90,7 +90,8 @@ Reg Selector::load_widened(const Address& address) {
 }
 
 void Selector::add_to_cell(Type element, const Address& address, Reg value) {
-  builder_.store(make(Opcode::AddToCell, {element}, value), address);
+  Inst inst = make(Opcode::AddToCell, {element}, constant_in(value) == 1 ? no_reg : value);
+  builder_.store(inst, address);
 }
 
 bool Selector::can_move(Type element, LaneSet lanes) const {

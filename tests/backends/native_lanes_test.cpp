@@ -1,0 +1,126 @@
+// Lanes of 8 and 16 bits, groups side by side, and strided and backward accesses.
+
+#include <nestsmith/ir/random.h>
+
+#include "native_fixture.h"
+
+namespace nestsmith {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+class NativeLanes : public NativeTest {
+ protected:
+  static std::string assembly_of(const std::string& text, Isa isa = Isa::Avx2) {
+    return NativeKernel(parse_kernel(text), {.isa = isa}).assembly();
+  }
+};
+
+std::string narrow_operand(Random& random) {
+  constexpr std::array operands = {"U[i]",     "U[i + 1]", "S[i]", "U[2 * i + 1]", "U[3 * i]", "U[4 * i + 2]",
+                                   "U[i / 2]", "W[i]",     "H[i]", "U[0]",         "t",        "3",
+                                   "-2",       "128",      "255",  "40000"};
+  return operands[random.below(1 + random.below(operands.size())) * 5 % operands.size()];
+}
+
+std::string narrow_formula(Random& random, int depth) {
+  if (depth == 0) return narrow_operand(random);
+  const std::string a = narrow_formula(random, depth - 1);
+  const std::string b = narrow_formula(random, static_cast<int>(random.below(depth)));
+  constexpr std::array forms = {"({0} + {1})",
+                                "({0} - {1})",
+                                "({0} * {1})",
+                                "({0} & {1})",
+                                "({0} | {1})",
+                                "({0} ^ {1})",
+                                "min({0}, {1})",
+                                "max({0}, {1})",
+                                "abs({0})",
+                                "(-{0})",
+                                "(~{0})",
+                                "({0} >> 3)",
+                                "({0} >>> 1)",
+                                "({0} << 2)",
+                                "({0} / 9)",
+                                "({0} % 7)",
+                                "({0} / 4)",
+                                "mean({0}, {1})",
+                                "({0} < {1} ? {0} : 7)",
+                                "({0} >= {1} || {0} == 3 ? 1 : {1})",
+                                "({0} != {1} && !({0} > 9) ? {1} : {0})"};
+  return fmt::format(fmt::runtime(random.pick(forms)), a, b);
+}
+
+TEST_F(NativeLanes, RandomFormulasOnNarrowCells) {
+  Random random(1);
+  int packed = 0;
+  constexpr int count = 400;
+  for (int drawn = 0; drawn < count; ++drawn) {
+    const std::string formula = narrow_formula(random, 1 + drawn % 3);
+    const std::string text = fmt::format(
+        "fn mean(a: i32, b: i32) -> i32 = (a + b) / 2\n"
+        "kernel k(N = {}) {{ in U: u8[4 * N]; in S: i8[N]; in W: u16[N]; in H: i16[N]; inout Y: {}[3, N]\n"
+        "  for j in 0..3 {{ for i in {}..N vector {} {{ tmp t: i32; t = U[i] - 1; Y[j, i] {} {} }} }} }}",
+        64 + drawn % 71, name_of(element_types[drawn % 4]), drawn % 5 == 0 ? "29 * j" : "0",
+        16 << drawn % 7 % 3, drawn % 11 == 0 ? "+=" : "=", formula);
+    const Kernel kernel = parse_kernel(text);
+    ASSERT_EQ(native_mismatch(kernel, seeded_arguments(kernel, drawn)), "") << text;
+    const std::string code = assembly_of(text);
+    packed += code.contains("vpsubw") || code.contains("vpsubb") || code.contains("vpmovzxbw") ? 1 : 0;
+  }
+  EXPECT_GT(packed, count / 4);
+}
+
+TEST_F(NativeLanes, BytesStayBytesWhereTheyFit) {
+  const std::string text =
+      "kernel k() { in A: u8[200]; out B: u8[199]; for i in 0..199 vector 64 { B[i] = max(A[i], A[i + 1]) } "
+      "}";
+  for (const Isa isa : all_isas)
+    EXPECT_THAT(assembly_of(text, isa), testing::AllOf(HasSubstr("vpmaxub"), Not(HasSubstr("vpmovzx"))));
+}
+
+TEST_F(NativeLanes, GroupsSideBySideKeepTheirOwnNames) {
+  for (const Type type : element_types) {
+    expect_right_at_every_width(for_type(R"(kernel k(N = 139) { in A: TYPE[5, N]; inout B: TYPE[4, N]
+      for o in 0..4 { for i in 37 * o..N {
+        tmp sum: VALUE; tmp seen: VALUE[5]; let first = A[0, i]; sum = B[o, i]
+        for k in 0..5 { seen[k] = sum; if k != o { for r in 0..k { sum += seen[r] * first } } }
+        if first > 0 { for q in 0..2 { sum -= A[q, i] } }
+        B[o, i] = sum } } })",
+                                         type));
+  }
+}
+
+TEST_F(NativeLanes, ColumnsOfRowsAreTransposed) {
+  const std::string text = R"(kernel k() { in A: TYPE[37, 11]; inout S: TYPE[37]
+    for i in 0..37 MARK { for k in 0..2 { S[i] += A[i, 4 * k] - A[i, 4 * k + 1] * A[i, 4 * k + 2] + A[i, 4 * k + 3] }
+                          LAST } })";
+  const auto with = [&](std::string_view mark, std::string_view last) {
+    std::string result = text;
+    return result.replace(result.find("LAST"), 4, last).replace(result.find("MARK"), 4, mark);
+  };
+  for (const Type type : element_types)
+    expect_right_at_every_width(for_type(with("", "S[i] += A[i, 10]"), type));
+  EXPECT_THAT(assembly_of(for_type(with("vector 8", ""), Type::F32)), HasSubstr("vshufps"));
+}
+
+TEST_F(NativeLanes, ALoopThatWalksDownNeedsNoShuffles) {
+  const std::string text =
+      "kernel k(N = 48) { inout A: TYPE[N + 3]; in B: TYPE[N]\n"
+      "  for i in 0..N MARK { A[N + 2 - i] = A[N - 1 - i] + B[N - 1 - i] * VALUE(i) } }";
+  const auto marked = [&](std::string_view mark) {
+    return std::string(text).replace(text.find("MARK"), 4, mark);
+  };
+  for (const Type type : element_types) {
+    const Kernel kernel = parse_kernel(for_type(marked(""), type));
+    for (const int64_t size : {5, 48, 77}) {
+      const Kernel sized = kernel.with_sizes(std::array{Size{Name("N"), size}});
+      expect_right_at_every_width(sized, seeded_arguments(sized, 1));
+    }
+  }
+  EXPECT_THAT(assembly_of(for_type(marked("vector 8"), Type::I32)), Not(HasSubstr("vperm")));
+}
+
+}  // namespace
+}  // namespace nestsmith
