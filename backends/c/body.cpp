@@ -49,7 +49,8 @@ std::string Body::text() {
   constexpr int deepest = 40;
   std::string text;
   for (const Line& line : lines_) {
-    if (!line.text.empty()) text.append(2 * std::min(line.depth, deepest), ' ').append(line.text) += '\n';
+    const int depth = line.text.starts_with('#') ? 0 : std::min(line.depth, deepest);
+    if (!line.text.empty()) text.append(2 * depth, ' ').append(line.text) += '\n';
   }
   return text;
 }

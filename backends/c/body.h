@@ -39,6 +39,16 @@ class Body {
   size_t blank_line();
   void fill(size_t blank, std::string text) { lines_[blank].text = std::move(text); }
 
+  struct Mark {
+    size_t lines, maybe_unused;
+  };
+  [[nodiscard]] Mark mark() const { return {lines_.size(), maybe_unused_.size()}; }
+  // Takes back what was written since.
+  void rewind(Mark mark) {
+    lines_.resize(mark.lines);
+    maybe_unused_.resize(mark.maybe_unused);
+  }
+
   // Keeps a name of the kernel's from being given to anything else.
   void reserve(Name name) {
     if (!pool_.claimed(name)) pool_.claim(name);

@@ -80,7 +80,7 @@ CKernel::CKernel(const Kernel& kernel, const CCompileOptions& options)
 std::vector<CKernel> CKernel::compile(std::span<const Kernel> kernels, const CCompileOptions& options) {
   check_thread_count(options.threads);
   const auto function_name = [](size_t i) { return fmt::format("kernel{}", i); };
-  c::Prelude prelude;
+  c::Prelude prelude(c::register_bytes(options.isa));
   std::string text;
   std::vector<std::vector<c::Check>> checks;
   for (const Kernel& kernel : kernels) {
@@ -89,7 +89,7 @@ std::vector<CKernel> CKernel::compile(std::span<const Kernel> kernels, const CCo
       if (const auto* tmp = stmt.as<Buffer>()) shape_of(kernel, *tmp);
     });
     const std::string function = function_name(checks.size());
-    c::WrittenKernel written = c::write_kernel(prelude, kernel, function, true);
+    c::WrittenKernel written = c::write_kernel(prelude, kernel, function, c::Client::Runner);
     // OpenMP's threads have no stack for deep recursion.
     text +=
         written.text + entry_text(kernel, function, c::may_recurse_too_deeply(kernel) ? 1 : options.threads);

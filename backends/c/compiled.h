@@ -1,6 +1,7 @@
 #pragma once
 // Runs kernels through the system's C compiler.
 
+#include <nestsmith/backends/native/isa.h>
 #include <nestsmith/ir/kernel.h>
 #include <nestsmith/ir/run/fault.h>
 
@@ -12,6 +13,8 @@ struct CCompileOptions {
   std::vector<std::string> flags = {"-O2"};
   // With more than one, `parallel` loops run under OpenMP.
   int threads = 1;
+  // What `vector` loops are written for. The flags must allow it, as -march=native does, or plain loops run.
+  std::optional<Isa> isa;
 };
 
 // Immutable: a copy costs a pointer, and any number of threads may run it at once.

@@ -19,6 +19,24 @@ Text ExpressionWriter::named(const Text& text, std::string_view role) {
   return result;
 }
 
+std::vector<std::string> ExpressionWriter::size_failures(const Kernel& kernel) {
+  std::vector<std::string> failures;
+  for (const Size& size : kernel->sizes)
+    failures.push_back(fmt::format("{0} < 1 || {0} > {1}", body_.name(size.name), limits::size_value));
+  for (const Expr& assumption : kernel->assumptions)
+    failures.push_back(apply(prelude_, Op::Not, {value(assumption)}).code);
+  return failures;
+}
+
+std::string ExpressionWriter::cell_count(const Buffer& buffer) {
+  std::vector<std::string> extents;
+  for (Text extent : values(buffer.dims)) {
+    if (extent.range.lo < 0) extent = apply(prelude_, Op::Max, {extent, index_literal(0)});
+    extents.push_back(c_cast(Type::F64, extent).code);
+  }
+  return fmt::to_string(fmt::join(extents, " * "));
+}
+
 // Readers and compilers both have a limit on nesting.
 Text ExpressionWriter::shallow(const Text& text) {
   constexpr int deepest = 30;

@@ -20,6 +20,11 @@ class ExpressionWriter {
   std::vector<Text> values(const Exprs& exprs);
   // A name or a literal with that value.
   Text named(const Text& text, std::string_view role);
+  // The tests that sizes fail if the kernel does not allow them, in the order in which to make them. There
+  // must be no scope yet, which would take what they check for granted.
+  std::vector<std::string> size_failures(const Kernel& kernel);
+  // As a product of doubles, which cannot overflow.
+  std::string cell_count(const Buffer& buffer);
 
   // These two depend on the kind of function that is being written.
   virtual Text read(const Load& load) = 0;

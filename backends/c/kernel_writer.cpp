@@ -1,6 +1,6 @@
 #include <nestsmith/backends/c/independence.h>
 #include <nestsmith/backends/c/kernel_writer.h>
-#include <nestsmith/backends/c/statements.h>
+#include <nestsmith/backends/c/vector_loops.h>
 #include <nestsmith/ir/limits.h>
 #include <nestsmith/ir/text/print.h>
 #include <nestsmith/ir/traverse.h>
@@ -33,19 +33,23 @@ std::string_view meaning_of(Status status) {
   return meanings[static_cast<size_t>(status)];
 }
 
-class KernelWriter final : StatementWriter {
+class KernelWriter final : VectorLoopWriter {
  public:
-  KernelWriter(Prelude& prelude, const Kernel& kernel, const std::string& function, bool reports)
-      : StatementWriter(prelude, kernel, function, may_recurse_too_deeply(kernel)), reports_(reports) {}
+  KernelWriter(Prelude& prelude, const Kernel& kernel, const std::string& function, Client client)
+      : VectorLoopWriter(prelude, kernel, function, may_recurse_too_deeply(kernel)),
+        reports_(client == Client::Runner),
+        linkage_(client == Client::SameFile ? "static " : "") {}
 
   WrittenKernel write() && {
-    const std::string signature = fmt::format("int {}({})", function_, parameters());
-    check_sizes();
-    scope_.emplace(kernel_);
-    region(kernel_->body, false);
+    const std::string signature = fmt::format("{}int {}({})", linkage_, function_, parameters());
+    for (const std::string& failure : size_failures(kernel_)) fail_if(failure, Status::BadSizes);
+    const bool has_vectors = prelude_.register_bytes() != 0 && write_vector_form();
+    write_form();
+    if (has_vectors) body_.line("#endif");
     const std::string definitions = functions_.definitions(prelude_);
-    return {fmt::format("{}\n{}{} {{\n{}}}\n", definitions, contract(), signature, body_.text()),
-            std::move(checks_)};
+    const std::string declaration = contract() + signature;
+    return {fmt::format("{}\n{} {{\n{}}}\n", definitions, declaration, body_.text()), declaration,
+            std::move(checks_), allocates_midway_};
   }
 
  private:
@@ -53,9 +57,28 @@ class KernelWriter final : StatementWriter {
   // leaves through its end.
   struct Region {
     bool threaded = false;
-    std::vector<const Buffer*> heap;
+    std::vector<const Buffer*> stack, heap;
     std::string end_label;  // empty while nothing jumps there
   };
+
+  void write_form() {
+    scope_.emplace(kernel_);
+    stack_bytes_ = 0;
+    region(kernel_->body, false);
+  }
+
+  // Writes nothing, and gives false, if no loop gets vectors.
+  bool write_vector_form() {
+    if (std::ranges::none_of(kernel_->body, [](const Stmt& stmt) { return stmt->has_marks; })) return false;
+    const Body::Mark start = body_.mark();
+    body_.line("#if defined(NS_VECTORS)");
+    writes_vectors_ = true;
+    write_form();
+    writes_vectors_ = false;
+    body_.line("#else");
+    if (!has_vector_loop_) body_.rewind(start);
+    return has_vector_loop_;
+  }
 
   std::string parameters() {
     std::vector<std::string> list;
@@ -88,17 +111,6 @@ class KernelWriter final : StatementWriter {
     return text;
   }
 
-  // This runs before there is a scope, which would take what it checks for granted.
-  void check_sizes() {
-    for (const Size& size : kernel_->sizes) {
-      fail_if(fmt::format("{0} < 1 || {0} > {1}", body_.name(size.name), limits::size_value),
-              Status::BadSizes);
-    }
-    for (const Expr& assumption : kernel_->assumptions) {
-      fail_if(apply(prelude_, Op::Not, {value(assumption)}).code, Status::BadSizes);
-    }
-  }
-
   void fail_if(const std::string& condition, Status status, const std::vector<std::string>& report = {}) {
     statuses_.insert(status);
     const int code = static_cast<int>(status);
@@ -121,17 +133,36 @@ class KernelWriter final : StatementWriter {
     return region_.end_label;
   }
 
-  void check(const std::string& failure, Status status, Check place,
-             const std::vector<Text>& subscripts = {}) {
+  void check(const std::string& failure, Status status, Check place, const std::vector<Text>& subscripts = {},
+             const std::string& lane = {}) {
     std::vector<std::string> report = {fmt::to_string(checks_.size())};
     place.at.stmt = stmt_;
     for (const Name var : loops_) {
       place.at.loops.emplace_back(var, 0);
-      report.push_back(body_.name(var));
+      report.push_back(body_.name(var) + (!lane.empty() && var == group_->var ? " + " + lane : ""));
     }
     for (const Text& subscript : subscripts) report.push_back(subscript.code);
     checks_.push_back(std::move(place));
     fail_if(failure, status, reports_ ? report : std::vector<std::string>());
+  }
+
+  void check_lanes(const std::string& failure, const Touch& touch, std::vector<Text> subscripts,
+                   const std::function<std::string()>& blamed) override {
+    const std::string lane = reports_ ? blamed() : "0";
+    for (size_t d = 0; d < subscripts.size(); ++d) {
+      const std::optional<int64_t> stride = stride_of(touch.indices[d]);
+      subscripts[d].code = stride ? fmt::format("(int64_t)((uint64_t)({}) + (uint64_t)({} * {}))",
+                                                subscripts[d].code, *stride, lane)
+                                  : VectorOps::lane_of(subscripts[d], lane, Type::I64).code;
+    }
+    check(failure, Status::OutOfBounds, {.touch = touch, .buffer = *scope_->buffer(touch.buffer)}, subscripts,
+          lane);
+  }
+
+  [[nodiscard]] size_t checks_so_far() const override { return checks_.size(); }
+
+  [[nodiscard]] bool is_private(Name buffer) const override {
+    return std::ranges::contains(region_.stack, buffer, &Buffer::name);
   }
 
   // Decides where the region's temporaries live. Gives whether it has a threaded loop.
@@ -142,9 +173,9 @@ class KernelWriter final : StatementWriter {
         const int64_t bytes = stack_cells(*tmp).value_or(stack_bytes_in_all + 1) * bytes_of(tmp->type);
         if (stack_bytes_ + bytes <= stack_bytes_in_all) {
           stack_bytes_ += bytes;
+          region_.stack.push_back(tmp);
         } else {
           region_.heap.push_back(tmp);
-          on_heap_[tmp->name] = true;
         }
       } else if (const auto* loop = stmt.as<Loop>(); loop != nullptr && gets_threads(*loop)) {
         threads = true;
@@ -163,41 +194,49 @@ class KernelWriter final : StatementWriter {
     const bool has_threads = plan_storage(block);
     const bool keeps_status = !threaded && (has_threads || !region_.heap.empty());
     if (keeps_status) body_.line("int ns_status = 0;");
+    for (const Buffer* tmp : region_.stack) declare_array(*tmp);
     allocate(region_.heap);
     statements(block);
     if (!region_.end_label.empty()) body_.line("{}:;", region_.end_label);
-    for (const Buffer* tmp : region_.heap) body_.line("free({});", body_.name(tmp->name));
+    for (const Buffer* tmp : region_.heap)
+      body_.line("ns_release({}, {});", spare_of(*tmp), body_.name(tmp->name));
     if (!threaded) body_.line("return {};", keeps_status ? "ns_status" : "0");
     return !std::exchange(region_, std::move(outer)).end_label.empty();
   }
 
+  // A `tmp` starts as zeros, since copying an indeterminate value could be undefined. Once is enough.
+  void declare_array(const Buffer& tmp) {
+    body_.line(
+        "{} {}[{}]{} = {{0}};", type_text(tmp.type), body_.name(tmp.name), *stack_cells(tmp),
+        writes_vectors_ ? fmt::format(" __attribute__((aligned({})))", prelude_.register_bytes()) : "");
+    body_.allow_unused(tmp.name);
+  }
+
+  std::string spare_of(const Buffer& tmp) {
+    return prelude_.spare(fmt::format("{} {}", function_, tmp.name));
+  }
+
   void allocate(const std::vector<const Buffer*>& tmps) {
     for (const Buffer* tmp : tmps) {
-      prelude_.need(Prelude::Part::Heap);
-      std::vector<std::string> extents;
-      for (const Expr& dim : tmp->dims) {
-        const Text extent = value(dim);
-        const bool may_be_negative = extent.range.lo < 0;
-        extents.push_back(
-            c_cast(Type::F64, may_be_negative ? apply(prelude_, Op::Max, {extent, index_literal(0)}) : extent)
-                .code);
-      }
-      body_.line("{0} *restrict {1} = ns_allocate({2}, sizeof({0}));", type_text(tmp->type),
-                 body_.name(tmp->name), fmt::join(extents, " * "));
+      allocates_midway_ |= region_.threaded;
+      body_.line("{0} *restrict {1} = ns_allocate({2}, {3}, sizeof({0}));", type_text(tmp->type),
+                 body_.name(tmp->name), spare_of(*tmp), cell_count(*tmp));
     }
     for (const Buffer* tmp : tmps) fail_if(body_.name(tmp->name) + " == NULL", Status::OutOfMemory);
   }
 
-  // A `tmp` starts as zeros, since copying an indeterminate value could be undefined.
   void statement(const Buffer& tmp) override {
-    if (on_heap_[tmp.name]) return;
-    const std::string shape = tmp.dims.empty() ? " = 0" : fmt::format("[{}] = {{0}}", *stack_cells(tmp));
-    body_.line("{} {}{};", type_text(tmp.type), body_.name(tmp.name), shape);
+    if (!tmp.dims.empty()) return;
+    body_.line("{} {} = 0;", type_text(tmp.type), body_.name(tmp.name));
     body_.allow_unused(tmp.name);
   }
 
   void statement(const Loop& loop) override {
     const bool threaded = gets_threads(loop);
+    if (writes_vectors_ && loop.marks.vector != 0 && write_as_vectors(loop, threaded)) {
+      has_vector_loop_ = true;
+      return;
+    }
     const bool marked = loop.marks.vector != 0 && !threaded && vectorizes_at_any_width(loop);
     const Text lo = value(loop.lo);
     Text hi = value(loop.hi);
@@ -206,8 +245,7 @@ class KernelWriter final : StatementWriter {
       hi = named(hi, "end");
     const size_t hint = body_.blank_line();
     const size_t earlier_checks = checks_.size();
-    body_.open(
-        fmt::format("for (int64_t {0} = {1}; {0} < {2}; {0}++)", body_.name(loop.var), lo.code, hi.code));
+    open_loop(loop.var, lo, hi);
     scope_ = scope_->inside(loop);
     loops_.push_back(loop.var);
     const bool thread_may_fail = threaded && region(loop.body, true);
@@ -237,9 +275,7 @@ class KernelWriter final : StatementWriter {
       const bool proved = scope_->proves_in_bounds(indices[d], buffer.dims[d]);
       subscripts.push_back(proved ? value(indices[d]) : named(value(indices[d]), "at"));
       extents.push_back(proved && d == 0 ? Text() : value(buffer.dims[d]));
-      if (proved) continue;
-      if (subscripts[d].range.lo < 0) failures.push_back(subscripts[d].code + " < 0");
-      failures.push_back(apply(prelude_, Op::Ge, {subscripts[d], extents[d]}).code);
+      if (!proved) failures.push_back(outside(subscripts[d], extents[d]));
     }
     if (!failures.empty()) {
       check(fmt::to_string(fmt::join(failures, " || ")), Status::OutOfBounds,
@@ -259,19 +295,26 @@ class KernelWriter final : StatementWriter {
   }
 
   bool reports_;
+  std::string_view linkage_;
+  bool writes_vectors_ = false;
+  bool has_vector_loop_ = false;
+  bool allocates_midway_ = false;
   std::vector<Check> checks_;
   std::set<Status> statuses_ = {Status::Done};
-  NameMap<bool> on_heap_;
   int64_t stack_bytes_ = 0;
   Region region_;
-  std::vector<Name> loops_;
 };
 
 }  // namespace
 
 WrittenKernel write_kernel(Prelude& prelude, const Kernel& kernel, const std::string& function,
-                           bool reports) {
-  return KernelWriter(prelude, kernel, function, reports).write();
+                           Client client) {
+  return KernelWriter(prelude, kernel, function, client).write();
+}
+
+int register_bytes(std::optional<Isa> isa) {
+  if (!isa && !supported_isas().empty()) isa = default_isa();
+  return isa == Isa::Avx512 ? 64 : 32;
 }
 
 }  // namespace nestsmith::c

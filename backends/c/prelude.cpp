@@ -52,13 +52,49 @@ std::string part_text(Prelude::Part part) {
 )c";
     case Prelude::Part::Heap: break;
   }
-  return fmt::format(R"(void *calloc(size_t, size_t);
+  return fmt::format(R"(void *malloc(size_t);
 void free(void *);
 
-// The cells are counted in a double, which cannot overflow.
-static void *ns_allocate(double cells, size_t cell_bytes) {{
-  if (cells * (double)cell_bytes > {}.0 || cells >= (double)SIZE_MAX) return NULL;
-  return calloc((size_t)cells + 1, cell_bytes);
+// The memory of a temporary is kept for the next call, up to this size, since fresh pages are slow.
+#if !defined(NS_KEPT_BYTES)
+#define NS_KEPT_BYTES (1 << 30)
+#endif
+static size_t *ns_spares[NS_SPARES];
+
+#if defined(__GNUC__)
+#define NS_FRESH __attribute__((malloc, noinline, assume_aligned(64)))
+#define NS_OPAQUE __attribute__((noinline))
+#define NS_EXCHANGE(spare, block) __atomic_exchange_n(spare, block, __ATOMIC_ACQ_REL)
+__attribute__((destructor)) static void ns_free_spares(void) {{
+  for (int i = 0; i < NS_SPARES; i++) free(NS_EXCHANGE(&ns_spares[i], NULL));
+}}
+#else
+#define NS_FRESH
+#define NS_OPAQUE
+#define NS_EXCHANGE(spare, block) (block)
+#endif
+
+// A block starts with its size, and the cells follow its address. They are counted in a double, which cannot
+// overflow.
+NS_FRESH static void *ns_allocate(size_t **spare, double cells, size_t cell_bytes) {{
+  const double bytes = cells * (double)cell_bytes;
+  if (bytes > {}.0 || bytes >= (double)(SIZE_MAX / 2)) return NULL;
+  size_t *block = NS_EXCHANGE(spare, NULL);
+  if (block == NULL || *block < (size_t)bytes) {{
+    free(block);
+    block = malloc((size_t)bytes + 128);
+    if (block == NULL) return NULL;
+    *block = (size_t)bytes;
+  }}
+  void *start = (char *)block + 128 - (uintptr_t)block % 64;
+  ((size_t **)start)[-1] = block;
+  return start;
+}}
+
+NS_OPAQUE static void ns_release(size_t **spare, void *start) {{
+  if (start == NULL) return;
+  size_t *block = ((size_t **)start)[-1];
+  free(*block <= NS_KEPT_BYTES ? NS_EXCHANGE(spare, block) : block);
 }}
 )",
                      limits::buffer_bytes);
@@ -162,7 +198,6 @@ constexpr auto reserved_words = std::to_array<std::string_view>({
     "unix",
     "unreachable",
     // The library functions that we call.
-    "calloc",
     "fabs",
     "fabsf",
     "floor",
@@ -170,6 +205,7 @@ constexpr auto reserved_words = std::to_array<std::string_view>({
     "fma",
     "fmaf",
     "free",
+    "malloc",
     "sqrt",
     "sqrtf",
     "main",
@@ -194,7 +230,13 @@ std::string Prelude::function(Op op, Type type) {
     std::string name = library_name(op, type);
     links_sleef_ |= is_library_function(op);
     declarations_[name] = fmt::format("{} {}({});\n", text, name, fmt::join(std::vector(arity, text), ", "));
-    return name;
+    if (op != Op::Sqrt || kind_ == Kind::Bare) return name;
+    std::string helper = fmt::format("ns_sqrt_{}", name_of(type));
+    helpers_[helper] = fmt::format(
+        "// This way, no call is needed to set errno.\n"
+        "static inline {0} {1}({0} a) {{\n  return a >= 0 ? {2}(a) : ({0})(0.0 / 0.0);\n}}\n",
+        text, helper, name);
+    return helper;
   }
   const Helper helper = helper_for(op);
   std::string name = fmt::format("ns_{}_{}", helper.name, name_of(type));
@@ -219,15 +261,75 @@ std::string Prelude::saturation(Type from, Type to) {
   return name;
 }
 
+void Prelude::define_for_vectors(const std::string& name, std::string text) {
+  if (!std::ranges::contains(vector_definitions_ | std::views::keys, name))
+    vector_definitions_.emplace_back(name, std::move(text));
+}
+
+std::string Prelude::spare(const std::string& key) {
+  need(Part::Heap);
+  return fmt::format("&ns_spares[{}]", spares_.try_emplace(key, spares_.size()).first->second);
+}
+
+std::string Prelude::vector_text() const {
+  std::string text =
+      fmt::format(R"c(
+// The kernel is written twice: with explicit vectors, and for any other target or compiler as plain loops.
+#if {} && \
+    (defined(__clang__) || __GNUC__ >= 12) && !defined(NS_PLAIN_LOOPS)
+#define NS_VECTORS
+#pragma GCC diagnostic ignored "-Wunused-variable"
+#pragma GCC diagnostic ignored "-Wunused-but-set-variable"
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+#pragma GCC diagnostic ignored "-Wunused-label"
+#pragma GCC diagnostic ignored "-Warray-bounds"
+
+// These guards keep out <stdlib.h>, and the names that it takes.
+#pragma push_macro("_MM_MALLOC_H_INCLUDED")
+#pragma push_macro("__MM_MALLOC_H")
+#define _MM_MALLOC_H_INCLUDED
+#define __MM_MALLOC_H
+#include <immintrin.h>
+#pragma pop_macro("_MM_MALLOC_H_INCLUDED")
+#pragma pop_macro("__MM_MALLOC_H")
+
+#define NS_INLINE static inline __attribute__((always_inline))
+#define NS_UNROLL _Pragma("GCC unroll 16")
+#define NS_VECTOR_TYPE(name, lane, lanes) \
+  typedef lane name __attribute__((vector_size(lanes * sizeof(lane)), aligned(sizeof(lane)), may_alias))
+
+)c",
+                  register_bytes_ == 64 ? "defined(__AVX512BW__) && defined(__AVX512DQ__) && defined(__FMA__)"
+                                        : "defined(__AVX2__) && defined(__FMA__)");
+  std::string functions;
+  for (const std::string& definition : vector_definitions_ | std::views::values) {
+    if (definition.starts_with("NS_VECTOR_TYPE")) {
+      text += definition;
+    } else {
+      functions += '\n' + definition;
+    }
+  }
+  return text + functions + "#endif\n";
+}
+
 // No header declares functions, so that few names are taken.
 std::string Prelude::text() const {
   std::string text = "#include <stdbool.h>\n#include <stddef.h>\n#include <stdint.h>\n";
+  if (!spares_.empty()) text += fmt::format("\n#define NS_SPARES {}\n", spares_.size());
   for (const auto& part : parts_) text += '\n' + part.second;
   if (!declarations_.empty())
     text += links_sleef_ ? "\n// Link with -lsleef -lm.\n" : "\n// Link with -lm.\n";
   for (const auto& declaration : declarations_) text += declaration.second;
+  if (!vector_definitions_.empty()) {
+    text += R"(
+// Each form of the kernel uses only some of the helpers.
+#if defined(__GNUC__)
+#pragma GCC diagnostic ignored "-Wunused-function"
+#endif
+)";
+  }
   for (const auto& helper : helpers_) text += '\n' + helper.second;
-  return text;
+  return vector_definitions_.empty() ? text : text + vector_text();
 }
 
 bool is_reserved(std::string_view name) {

@@ -31,7 +31,7 @@ void StatementWriter::statements(const Block& block) {
   }
 }
 
-void StatementWriter::statement(const Let& let) {
+void StatementWriter::declare(const Let& let) {
   const Text text = value(let.value);
   carriers_[let.name] = text.carrier;
   body_.line("const {} {} = {};", text.declared_type(), body_.name(let.name), text.code);
@@ -39,9 +39,12 @@ void StatementWriter::statement(const Let& let) {
 }
 
 void StatementWriter::statement(const Store& store) {
-  const Type type = scope_->buffer(store.buffer)->type;
   const Text target = cell(store.buffer, store.indices, true);
-  Text result = value(store.value);
+  assign(store, target, value(store.value));
+}
+
+void StatementWriter::assign(const Store& store, const Text& target, Text result) {
+  const Type type = scope_->buffer(store.buffer)->type;
   if (store.update) {
     const Op op = *store.update;
     const bool value_first = op == Op::Min || op == Op::Max;
@@ -55,16 +58,27 @@ void StatementWriter::statement(const Store& store) {
   body_.line("{} = {};", target.code, is_narrow(type) ? c_cast(type, result).code : result.code);
 }
 
+void StatementWriter::open_loop(Name var, const Text& lo, const Text& hi) {
+  body_.open(fmt::format("for (int64_t {0} = {1}; {0} < {2}; {0}++)", body_.name(var), lo.code, hi.code));
+}
+
+std::string StatementWriter::outside(const Text& subscript, const Text& extent) {
+  const std::string above = apply(prelude_, Op::Ge, {subscript, extent}).code;
+  return subscript.range.lo < 0
+             ? fmt::format("{} || {}", apply(prelude_, Op::Lt, {subscript, index_literal(0)}).code, above)
+             : above;
+}
+
 void StatementWriter::statement(const If& branch) {
   body_.open(fmt::format("if ({})", value(branch.condition).code));
   arms(branch);
 }
 
 void StatementWriter::arms(const If& branch) {
-  const Scope outside = *scope_;
-  scope_ = outside.given(branch.condition);
+  const Scope around = *scope_;
+  scope_ = around.given(branch.condition);
   statements(branch.then_body);
-  scope_ = outside.given(branch.condition, false);
+  scope_ = around.given(branch.condition, false);
   const If* chained = branch.else_body.size() == 1 ? branch.else_body[0].as<If>() : nullptr;
   if (chained == nullptr) {
     if (!branch.else_body.empty()) body_.reopen("else");

@@ -15,6 +15,13 @@ class StatementWriter : protected ExpressionWriter {
 
   void statements(const Block& block);
 
+  void declare(const Let& let);
+  // Stores or updates, as `store` says.
+  void assign(const Store& store, const Text& target, Text result);
+  void open_loop(Name var, const Text& lo, const Text& hi);
+  // The test of a subscript that fails.
+  std::string outside(const Text& subscript, const Text& extent);
+
   virtual void statement(const Buffer& tmp) = 0;
   virtual void statement(const Loop& loop) = 0;
   virtual Text cell(Name name, const Exprs& indices, bool writes) = 0;
@@ -30,7 +37,7 @@ class StatementWriter : protected ExpressionWriter {
   Stmt stmt_;  // the one that is being written
 
  private:
-  void statement(const Let& let);
+  void statement(const Let& let) { declare(let); }
   void statement(const Store& store);
   void statement(const If& branch);
   void arms(const If& branch);

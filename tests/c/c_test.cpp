@@ -12,6 +12,7 @@
 #include <nestsmith/ir/text/parse.h>
 #include <nestsmith/ir/text/print.h>
 #include <nestsmith/kernels/builtin.h>
+#include <nestsmith/transforms/script.h>
 
 #include <cmath>
 
@@ -120,6 +121,72 @@ TEST(CBackend, MatchesOnEveryOperatorAndTypeAtEdgeValues) {
             0);
 }
 
+// Explicit vectors are only compiled where the flags allow their instructions.
+CCompileOptions with_vectors(const std::string& level, int threads = 1) {
+  CCompileOptions options = strict(level, threads);
+  options.flags.emplace_back("-march=native");
+  return options;
+}
+
+// Each use has a loop of its own, so that it gets as many lanes as its types allow.
+TEST(CBackend, MatchesOnEveryOperatorInVectors) {
+  std::vector<Kernel> kernels;
+  for (const Type type : {Type::I8, Type::U16, Type::I32, Type::I64, Type::F32, Type::F64}) {
+    std::vector<std::string> uses = uses_of_every_operator(loaded(type));
+    if (is_integer(type))
+      uses.insert(uses.end(), {"a / 7", "a % 7", "a / 8", "a % 8", "a << 9", "a >> 20", "a >>> 3"});
+    std::string body;
+    for (size_t row = 0; row < uses.size(); ++row) {
+      body +=
+          fmt::format("for j in 0..16 vector 16 {{ let a = X[j]; let b = Y[i + j]; R[{}, i, j] = {}({}) }}\n",
+                      row, name_of(loaded(type)), uses[row]);
+    }
+    kernels.push_back(
+        parse_kernel(fmt::format("kernel ops() {{ in X: {0}[16]; out R: {0}[{1}, 16, 16]; tmp Y: {0}[32]\n"
+                                 "for y in 0..32 {{ Y[y] = X[y % 16] }}\nfor i in 0..16 {{\n{2} }} }}",
+                                 name_of(type), uses.size(), body)));
+    const std::string text = emit_c(kernels.back());
+    EXPECT_THAT(text.substr(text.find("ops_kernel")), testing::ContainsRegex("ns_store_[a-z0-9_]*\\(R"));
+  }
+  EXPECT_EQ(expect_like_interpreter(kernels, with_vectors("-O0"), edge_values), 0);
+}
+
+TEST(CBackend, MatchesOnEachShapeOfVectorLoop) {
+  constexpr auto bodies = std::to_array<std::string_view>({
+      "B[i] = i > 0 && A[i - 1] > 0 ? A[i - 1] : 2",
+      "if i % 3 == 1 { B[i] += A[i] } else if i + 1 < N { U[i] = U[i] * 3 + V[i + 1] }",
+      "B[i] = A[2 * i] + A[4 * i + 3] + A[N - 1 - i] + A[5 * i] + f32(V[3 * i])",
+      "B[i] = A[i64(V[i]) % N] + G[i, V[i] & 1] + G[i, 1]",
+      "B[V[i] & 3] += A[i]; G[i, 0] = A[i]",
+      "tmp t: u8; t = 250; for k in 0..3 { if V[i] > 80 * k { t += V[i + k] } }; U[i] = t",
+      "U[i] = (V[i] + 2 * V[i + 1] + V[i + 2]) / 3",
+      "let x = twice(A[i]); B[i] = exp(x); B[N] += x",
+  });
+  std::vector<Kernel> kernels;
+  for (const std::string_view body : bodies) {
+    kernels.push_back(parse_kernel(fmt::format(
+        "fn twice(x: f32) -> f32 = x + x\nkernel k(N = 31) {{ in A: f32[5 * N]; inout B: f32[N + 4]\n"
+        "inout G: f32[N, 2]; in V: u8[3 * N + 2]; inout U: u8[N]\nfor i in 0..N {{ {} }} }}",
+        body)));
+    kernels.back() = kernels.back().with_body({[&] {
+      Loop loop = *kernels.back()->body[0].as<Loop>();
+      loop.marks.vector = 16;
+      return statement(loop);
+    }()});
+    EXPECT_THAT(emit_c(kernels.back()), HasSubstr("#if defined(NS_VECTORS)")) << body;
+    kernels.push_back(transform(kernels.back(), "specialize"));
+  }
+  EXPECT_EQ(expect_like_interpreter(kernels, with_vectors("-O0")), 0);
+}
+
+TEST(CBackend, BlamesTheLaneThatIsOutOfBounds) {
+  const auto kernels = parse_all({
+      "kernel k(N = 20) { in A: f32[N]; out B: f32[N]\nfor i in 0..N vector 8 { B[i] = A[i + 9] } }",
+      "kernel k(N = 20) { in A: f32[N]; out B: f32[N]\nfor i in 0..N vector 8 { B[i] = A[i * i] } }",
+  });
+  EXPECT_EQ(expect_like_interpreter(kernels, with_vectors("-O0")), 2);
+}
+
 TEST(CBackend, MatchesOnBuiltinKernels) {
   std::vector<Kernel> kernels;
   for (const BuiltinKernel& builtin : builtin_kernels()) kernels.push_back(builtin.kernel());
@@ -200,7 +267,7 @@ TEST(CBackend, WritesPlainCWhereThatIsSafe) {
       text,
       HasSubstr("NS_VECTOR\n    for (int64_t j = 0; j < N; j++) {\n"
                 "      B[i * N + j] = (uint8_t)((A[i * (N + 1) + j] + A[i * (N + 1) + (j + 1)]) / 2);"));
-  EXPECT_THAT(text, Not(HasSubstr("static")));
+  EXPECT_THAT(text, Not(HasSubstr("static inline int")));
   EXPECT_THAT(text, Not(HasSubstr("out of bounds")));
 }
 
