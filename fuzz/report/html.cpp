@@ -1,8 +1,8 @@
 // The page's frame, its summary and its tables.
 
 #include <nestsmith/fuzz/report/html.h>
+#include <nestsmith/fuzz/report/page.h>
 #include <nestsmith/fuzz/report/sections.h>
-#include <nestsmith/fuzz/report/style.h>
 #include <nestsmith/fuzz/report/wording.h>
 
 namespace nestsmith::fuzz {
@@ -28,7 +28,7 @@ std::string verdict_text(const CampaignReport& report) {
 Markup summary_tiles(const CampaignReport& report) {
   Markup tiles;
   const auto add = [&](std::string_view name, const std::string& value, const std::string& note) {
-    tiles += markup(R"(<div class="card"><span>{}</span><b>{}</b><span>{}</span></div>)", name, value, note);
+    tiles += tile(name, value, note);
   };
   add("Cases", grouped(report.cases),
       fmt::format("{} failed\n{} inconclusive", grouped(report.failed_cases()),
@@ -145,29 +145,14 @@ Markup refusals_section(const CampaignReport& report) {
 }
 
 Markup whole_page(const CampaignReport& report) {
-  Markup links;
-  Markup sections;
-  const auto add = [&](std::string_view id, std::string_view title, const Markup& content) {
-    links += markup(R"(<a href="#{}">{}</a>)", id, title);
-    sections += markup("<section id=\"{}\"><h2>{}</h2>\n{}</section>\n", id, title, content);
-  };
-  add("findings", "Findings", findings_section(report));
-  add("time", "Over time", timeline_section(report));
-  add("pairs", "Step pairs", pairs_section(report));
-  add("refusals", "Refusals", refusals_section(report));
-  add("steps", "Steps", steps_section(report));
-  return markup(R"(<!DOCTYPE html>
-<html lang="en"><head><meta charset="utf-8"/>
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"/>
-<meta name="viewport" content="width=device-width, initial-scale=1"/>
-<title>{} · Nestsmith campaign, seed {}</title>
-<style>{}</style></head>
-<body><nav><div><b>Nestsmith campaign</b>{}</div></nav>
-<main>{}
-{}</main></body></html>
-)",
-                verdict_text(report), report.seed, Markup{std::string(page_style)}, links,
-                page_header(report), sections);
+  Page page("Nestsmith campaign");
+  page.add("findings", "Findings", findings_section(report));
+  page.add("time", "Over time", timeline_section(report));
+  page.add("pairs", "Step pairs", pairs_section(report));
+  page.add("refusals", "Refusals", refusals_section(report));
+  page.add("steps", "Steps", steps_section(report));
+  return page.whole(fmt::format("{} · Nestsmith campaign, seed {}", verdict_text(report), report.seed),
+                    page_header(report));
 }
 
 }  // namespace
