@@ -132,7 +132,8 @@ LoadedKernel KernelOptions::prepared(ImportedKernel read) const {
   note_unproven_marks(read.source, read.kernel);
   return {std::move(read.source),
           {relaxed_ ? read.kernel.relaxed() : read.kernel},
-          std::move(read.initial_values)};
+          std::move(read.initial_values),
+          std::move(read.call_site)};
 }
 
 Kernel KernelOptions::with_chosen_sizes(const Source& source, const Kernel& kernel) const {

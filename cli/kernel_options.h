@@ -13,6 +13,7 @@ struct LoadedKernel {
   Source source;
   History history;
   std::string initial_values;  // of the arguments that have initializers in C, as `--inputs` takes them
+  CallSite call_site;
 
   [[nodiscard]] const Kernel& kernel() const { return history.kernel(); }
   // Ends the program with a message that shows this place in the source.

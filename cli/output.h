@@ -1,6 +1,8 @@
 #pragma once
 // Results go to standard output, and all else to standard error.
 
+#include <nestsmith/ir/time_text.h>
+
 #include <cstdint>
 #include <nlohmann/json_fwd.hpp>
 #include <string>
@@ -16,9 +18,6 @@ void guard_standard_streams();
 // Both throw Error if standard output is closed or full.
 void print(std::string_view text);
 void print_json(const Json& value);
-
-// "1.25 ms"
-std::string time_text(double seconds);
 
 // "1 case", "2 cases"
 std::string counted(uint64_t count, std::string_view noun);

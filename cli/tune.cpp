@@ -2,10 +2,12 @@
 
 #include <nestsmith/ir/text/print.h>
 #include <nestsmith/ir/write_file.h>
+#include <nestsmith/tune/report/report.h>
 #include <nestsmith/tune/tune.h>
 
 #include <nlohmann/json.hpp>
 
+#include "c_output.h"
 #include "interrupt.h"
 #include "kernel_command.h"
 #include "run_options.h"
@@ -13,6 +15,9 @@
 
 namespace nestsmith::cli {
 namespace {
+
+enum class TunedForm : uint8_t { Steps, C };
+constexpr auto tuned_form_names = std::to_array<std::string_view>({"steps", "c"});
 
 std::string outcome_text(double seconds, double baseline, int64_t trials) {
   return fmt::format("{} from {} ({:.1f} times as fast) after {}", time_text(seconds), time_text(baseline),
@@ -26,6 +31,7 @@ class TuneCommand final : public KernelCommand {
   [[nodiscard]] CommandInfo info() const override {
     return {"tune", "Search for steps that make a kernel fast",
             "nestsmith tune conv2d -o conv2d.steps\n"
+            "nestsmith tune blas.c --function gemm --size n=500 -o fast.c --report gemm.html\n"
             "nestsmith tune matmul --relaxed --size M=1000 --time 5s --threads 2"};
   }
 
@@ -36,7 +42,13 @@ class TuneCommand final : public KernelCommand {
                    1);
     declare_threads(options, tuning_.threads);
     options.number("--seed", "S", tuning_.seed, "Seed of the search (default: 1)");
-    options.text("-o,--out", "FILE", out_path_, "Write the steps to this file");
+    options.text("-o,--out", "FILE", out_path_,
+                 "Write the result to this file; NAME.c gets a header, NAME.h");
+    options.choice("--emit", tuned_form_names, form_,
+                   "The form of the result (default: steps, or c for -o NAME.c)");
+    c_.declare(options);
+    options.text("--report", "FILE", report_path_,
+                 "Write an HTML page with the time after each step, and a roofline");
     options.text("--log", "FILE", log_path_,
                  "Write the steps and seconds of each trial to this file, as JSON lines");
   }
@@ -59,9 +71,14 @@ class TuneCommand final : public KernelCommand {
   }
 
   Exit use(const LoadedKernel& loaded, Format format) override {
+    for (const std::string& path : {out_path_, report_path_}) check_output_path(path, loaded);
     const Tuned tuned = tune_with_progress(loaded.kernel());
     // With the steps that were given, so that it applies to the kernel as it was read.
-    const std::string script = loaded.history.script() + tuned.history.script();
+    LoadedKernel whole = loaded;
+    whole.history.steps.append_range(tuned.history.steps);
+    const std::string script = whole.history.script();
+    const bool emits_c = form_ ? form_ == TunedForm::C : out_path_.ends_with(".c");
+    const std::string text = emits_c ? c_.source(whole, {}) : script;
     if (format == Format::Json) {
       Json result = summary_of(loaded);
       result.update({{"steps", script},
@@ -71,9 +88,10 @@ class TuneCommand final : public KernelCommand {
                      {"pruned", tuned.pruned},
                      {"threads", tuning_.threads},
                      {"relaxed_seconds", tuned.relaxed_seconds ? Json(*tuned.relaxed_seconds) : Json()}});
+      if (emits_c) result["text"] = text;
       print_json(result);
     } else {
-      print(script);
+      print(out_path_.empty() ? text : script);
     }
     tell(tuned.history.steps.empty()
              ? fmt::format("{}: nothing beat its {} in {}", loaded.kernel()->name, time_text(tuned.seconds),
@@ -85,13 +103,19 @@ class TuneCommand final : public KernelCommand {
                        time_text(*tuned.relaxed_seconds)));
     }
     // Last, so that a path that cannot be written loses nothing.
-    if (!out_path_.empty()) write_file(out_path_, script);
     if (!log_path_.empty()) write_file(log_path_, log_);
+    if (!out_path_.empty()) write_file(out_path_, text);
+    if (emits_c) c_.write_header_beside(out_path_, whole);
+    if (!report_path_.empty())
+      write_file(report_path_, tuning_report(whole.history, {.threads = tuning_.threads}));
     return Exit::Fine;
   }
 
   TuneOptions tuning_;
+  std::optional<TunedForm> form_;
+  COutput c_;
   std::string out_path_;
+  std::string report_path_;
   std::string log_path_;
   std::string log_;
 };

@@ -5,7 +5,7 @@ set(program_sources ${sources})
 list(FILTER sources EXCLUDE REGEX /import/program/)
 list(REMOVE_ITEM program_sources ${sources})
 set_property(TARGET nestsmith_import PROPERTY SOURCES ${sources})
-target_link_libraries(nestsmith_import PUBLIC nestsmith::ir PRIVATE nestsmith::backends ${CMAKE_DL_LIBS})
+target_link_libraries(nestsmith_import PUBLIC nestsmith::transforms PRIVATE nestsmith::backends ${CMAKE_DL_LIBS})
 
 # Release 17 is the first whose C API names operators.
 foreach(release RANGE 17 30)

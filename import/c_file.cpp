@@ -5,6 +5,7 @@
 #include <nestsmith/ir/text/print.h>
 #include <nestsmith/ir/traverse.h>
 
+#include <iomanip>
 #include <sstream>
 
 namespace nestsmith {
@@ -59,6 +60,29 @@ Block with_places(const Block& block, std::istream& places) {
   return placed;
 }
 
+template <class Enum>
+Enum read_enum(std::istream& fields) {
+  int number = 0;
+  fields >> number;
+  return static_cast<Enum>(number);
+}
+
+CallSite read_site(std::istream&& fields) {
+  CallSite site{.kind = read_enum<CallSite::Kind>(fields)};
+  fields >> site.start >> site.end >> std::quoted(site.obstacle) >> std::quoted(site.function) >>
+      std::quoted(site.prototype);
+  return site;
+}
+
+CallSite::Link read_link(std::istream&& fields) {
+  CallSite::Link link{.kind = read_enum<CallSite::Link::Kind>(fields)};
+  std::string name;
+  fields >> name >> link.variable >> link.cell_bytes;
+  link.name = Name(name);
+  if (int64_t value = 0; fields >> value) link.fixed = value;
+  return link;
+}
+
 }  // namespace
 
 bool is_c_file(std::string_view path) {
@@ -89,6 +113,12 @@ ImportedKernel import_c(const std::string& path, const ImportOptions& options) {
       imported.notes.push_back(fmt::format("{}: note: {}", path, line.substr(import_lines::note.size())));
     } else if (line.starts_with(import_lines::initial_values)) {
       imported.initial_values = line.substr(import_lines::initial_values.size());
+    } else if (line.starts_with(import_lines::site)) {
+      imported.call_site = read_site(std::istringstream(line.substr(import_lines::site.size())));
+      imported.call_site.defines = options.defines;
+    } else if (line.starts_with(import_lines::link)) {
+      imported.call_site.links.push_back(
+          read_link(std::istringstream(line.substr(import_lines::link.size()))));
     } else if (line.starts_with(import_lines::places)) {
       std::istringstream places(line.substr(import_lines::places.size()));
       imported.kernel = imported.kernel.with_body(with_places(imported.kernel->body, places));

@@ -1,6 +1,7 @@
 #pragma once
 // Reads a kernel from a C file, by running the program nestsmith-import.
 
+#include <nestsmith/import/call_site.h>
 #include <nestsmith/ir/kernel.h>
 
 namespace nestsmith {
@@ -25,6 +26,7 @@ struct ImportedKernel {
   std::vector<std::string> notes;  // what was taken for granted, a line each
   // The arguments that have constant initializers, as a JSON object for read_inputs(). Empty if none has.
   std::string initial_values;
+  CallSite call_site;  // for emit_drop_in()
 };
 
 bool is_c_file(std::string_view path);
@@ -37,6 +39,8 @@ namespace import_lines {
 inline constexpr std::string_view note = "# note: ";
 inline constexpr std::string_view initial_values = "# inputs: ";
 inline constexpr std::string_view places = "# places: ";  // line and column of each statement, in print order
+inline constexpr std::string_view site = "# site: ";      // the fields of a CallSite, with its strings quoted
+inline constexpr std::string_view link = "# link: ";      // the same for each of its links
 }  // namespace import_lines
 
 }  // namespace nestsmith

@@ -4,6 +4,9 @@
 #include <nestsmith/ir/text/print.h>
 #include <nestsmith/ir/traverse.h>
 
+#include <iomanip>
+#include <sstream>
+
 #include "requests.h"
 #include "translate.h"
 
@@ -48,11 +51,25 @@ ImportOptions read_options(std::span<const std::string> words) {
   return options;
 }
 
+std::string printed(const CallSite& site) {
+  std::ostringstream text;
+  text << import_lines::site << static_cast<int>(site.kind) << ' ' << site.start << ' ' << site.end;
+  for (const std::string& field : {site.obstacle, site.function, site.prototype})
+    text << ' ' << std::quoted(field);
+  for (const CallSite::Link& link : site.links) {
+    text << fmt::format("\n{}{} {} {} {}", import_lines::link, static_cast<int>(link.kind), link.name,
+                        link.variable, link.cell_bytes);
+    if (link.fixed) text << ' ' << *link.fixed;
+  }
+  return text.str() + '\n';
+}
+
 std::string printed(const ImportedKernel& imported) {
   std::string text = to_string(imported.kernel);
   for (const std::string& note : imported.notes) text += fmt::format("{}{}\n", import_lines::note, note);
   if (!imported.initial_values.empty())
     text += fmt::format("{}{}\n", import_lines::initial_values, imported.initial_values);
+  text += printed(imported.call_site);
   text += import_lines::places;
   for_each_stmt(imported.kernel->body, [&](const Stmt& stmt) {
     text += fmt::format("{} {}  ", stmt->where.line, stmt->where.column);

@@ -161,11 +161,6 @@ void add_origins(const Variable& pointer, const Selection& selection, Variables&
   });
 }
 
-bool has_row_pointers(const CType& type) {
-  return type.has_elements() &&
-         (type.element->kind == CType::Kind::Pointer || has_row_pointers(*type.element));
-}
-
 void refuse_known_overlap(const Variable& a, const Variable& b, const Selection& selection) {
   Variables first;
   Variables second;
@@ -188,6 +183,11 @@ bool may_overlap(const Variable& a, const Variable& b) {
 }
 
 }  // namespace
+
+bool has_row_pointers(const CType& type) {
+  return type.has_elements() &&
+         (type.element->kind == CType::Kind::Pointer || has_row_pointers(*type.element));
+}
 
 std::vector<Port> ports_of(const Unit& unit, const Selection& selection) {
   return PortFinder(unit, selection).ports();

@@ -31,6 +31,9 @@ std::vector<Port> ports_of(const Unit& unit, const Selection& selection);
 std::vector<Name> trusted_not_to_overlap(std::span<const Port> ports, const Selection& selection,
                                          const KernelData& kernel);
 
+// Are the elements pointers, at any depth?
+bool has_row_pointers(const CType& type);
+
 // A C name as the language can spell it.
 Name kernel_spelling(std::string_view c_name);
 

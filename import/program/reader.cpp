@@ -36,6 +36,7 @@ class Reader {
     made.spot = spot_of(clang_getCursorLocation(cursor));
     if (clang_isCursorDefinition(cursor) == 0) return &made;
     made.is_in_main_file = file_.holds(made.spot);
+    made.is_static = clang_getCursorLinkage(cursor) == CXLinkage_Internal;
     made.is_variadic = clang_Cursor_isVariadic(cursor) != 0;
     for (int i = 0; i < clang_Cursor_getNumArguments(cursor); ++i)
       made.parameters.push_back(variable(clang_Cursor_getArgument(cursor, i)));

@@ -76,6 +76,7 @@ struct Routine {
   Spot spot;
   bool is_in_main_file = false;
   bool is_variadic = false;
+  bool is_static = false;
   std::vector<const Variable*> parameters;
   const Node* body = nullptr;  // null if it is only declared
   // Two variables that the source does not spell: the value to return, and whether a `return` has run.

@@ -15,6 +15,7 @@
 #include "requests.h"
 #include "scalars.h"
 #include "shapes.h"
+#include "site.h"
 #include "size_values.h"
 
 namespace nestsmith::c_import {
@@ -85,7 +86,8 @@ Block with_final_names(const KernelData& kernel) {
 class Translator {
  public:
   Translator(Unit& unit, const ImportOptions& options)
-      : options_(options),
+      : unit_(unit),
+        options_(options),
         selection_(select_code(unit, options)),
         ports_(ports_of(unit, selection_)),
         requests_(options, ports_) {}
@@ -103,7 +105,7 @@ class Translator {
     kernel_.body = with_final_names(kernel_);
     const Kernel kernel(kernel_);
     verify(kernel);
-    return {{}, kernel, lowered_.notes, initial_values()};
+    return {{}, kernel, lowered_.notes, initial_values(), call_site_of(unit_, selection_, ports_, fixed_)};
   }
 
  private:
@@ -118,6 +120,7 @@ class Translator {
     const std::vector<std::string> notes = settle_values_below_one(choices);
     choices.drops_unreachable_branches = true;
     lower_with(choices);
+    fixed_ = choices.fixed;
     lowered_.notes.append_range(notes);
     for (const Name name : requests_.new_sizes) kernel_.sizes.push_back({name});
   }
@@ -259,10 +262,12 @@ class Translator {
     return members.empty() ? "" : fmt::format("{{{}}}", fmt::join(members, ", "));
   }
 
+  const Unit& unit_;
   const ImportOptions& options_;
   Selection selection_;
   std::vector<Port> ports_;
   Requests requests_;
+  std::map<Name, int64_t> fixed_;
   Lowered lowered_;
   KernelData& kernel_ = lowered_.kernel;
 };

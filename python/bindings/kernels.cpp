@@ -7,6 +7,7 @@
 #include <nestsmith/fuzz/generate.h>
 #include <nestsmith/fuzz/sampler.h>
 #include <nestsmith/import/c_file.h>
+#include <nestsmith/import/drop_in.h>
 #include <nestsmith/ir/text/parse.h>
 #include <nestsmith/ir/text/print.h>
 #include <nestsmith/kernels/builtin.h>
@@ -31,29 +32,39 @@ Kernel with_named_sizes(const Kernel& kernel, const nb::kwargs& values) {
 
 using Texts = std::vector<std::string>;
 
-nb::tuple imported(const std::string& path, const std::string& function, uint32_t loop, const Texts& include,
-                   const Texts& defines, const Texts& extents, const Texts& fixed, const nb::dict& sizes) {
-  const ImportOptions options{function, loop, include, defines, extents, fixed, named_sizes(sizes)};
-  const ImportedKernel result = without_gil([&] { return import_c(path, options); });
-  return nb::make_tuple(result.kernel.with_sizes(options.sizes), result.notes, result.initial_values);
-}
-
-Kernel after_script(const Kernel& kernel, const Source& script) {
+History history_of(const Kernel& kernel, const Source& script) {
   const ScriptResult result = without_gil([&] { return run_script(kernel, script); });
   if (const std::optional<Refusal>& refusal = result.refusal) {
     raise_error("Refused", result.message,
                 nb::make_tuple(name_of(refusal->kind), refusal->reason, refusal->hint));
   }
-  return result.history.kernel();
+  return result.history;
+}
+
+Kernel after_script(const Kernel& kernel, const Source& script) {
+  return history_of(kernel, script).kernel();
+}
+
+nb::tuple imported(const std::string& path, const std::string& function, uint32_t loop, const Texts& include,
+                   const Texts& defines, const Texts& extents, const Texts& fixed, const nb::dict& sizes) {
+  const ImportOptions options{function, loop, include, defines, extents, fixed, named_sizes(sizes)};
+  const ImportedKernel result = without_gil([&] { return import_c(path, options); });
+  const Kernel kernel = result.kernel.with_sizes(options.sizes);
+  const auto drop_in = [kernel, file = result.source, site = result.call_site](const std::string& steps,
+                                                                               bool relaxed) {
+    return emit_drop_in(file, site, history_of(relaxed ? kernel.relaxed() : kernel, {"<script>", steps}));
+  };
+  return nb::make_tuple(kernel, result.notes, result.initial_values, nb::cpp_function(drop_in));
 }
 
 std::string emitted(const Kernel& kernel, std::string_view form) {
   if (form == "nest") return to_string(kernel);
   if (form == "c") return emit_c(kernel);
+  if (form == "h") return emit_c_header(kernel);
   if (form == "mlir") return emit_mlir(kernel);
   if (form == "halide") return emit_halide(kernel);
   if (form == "asm") return NativeKernel(kernel).assembly();
-  throw Error(fmt::format("there is no form '{}', only nest, c, asm, mlir and halide", form));
+  throw Error(fmt::format("there is no form '{}', only nest, c, asm, mlir, halide and h", form));
 }
 
 nb::list describe_arguments(const Kernel& kernel) {

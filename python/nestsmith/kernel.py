@@ -3,7 +3,7 @@
 import json
 import logging
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple, TypeAlias
 
 from nestsmith import _core
@@ -40,10 +40,18 @@ class FeatureInfo(NamedTuple):
     summary: str
 
 
-class ImportedKernel(NamedTuple):
+class _Imported(NamedTuple):
     kernel: Kernel
     notes: list[str]  # what was taken for granted
     initial_values: dict[str, list[float]]  # the cells of arguments that have constant initializers
+
+
+class ImportedKernel(_Imported):
+    _drop_in: Callable[[str, bool], str]
+
+    def drop_in(self, steps: str = "", *, relaxed: bool = False) -> str:
+        """The C file, in which the imported code first tries the kernel after these steps."""
+        return self._drop_in(steps, relaxed)
 
 
 def parse(text: str) -> Kernel:
@@ -78,7 +86,7 @@ def import_c(
         return [f"{name}={value}" for name, value in (values or {}).items()]
 
     folders = [include] if isinstance(include, str | os.PathLike) else include
-    kernel, notes, initial = _core.import_c(
+    kernel, notes, initial, drop_in = _core.import_c(
         os.fspath(path),
         function,
         loop,
@@ -90,7 +98,9 @@ def import_c(
     )
     values = json.loads(initial or "{}")
     cells = {name: [float(x) if isinstance(x, str) else x for x in row] for name, row in values.items()}
-    return ImportedKernel(kernel, notes, cells)
+    imported = ImportedKernel(kernel, notes, cells)
+    imported._drop_in = drop_in
+    return imported
 
 
 def is_kernel_text(value: object) -> bool:

@@ -25,6 +25,14 @@ def test_a_c_function_runs(tmp_path: Path):
     assert x.tolist() == [2, 2, 6, 4]
 
 
+def test_a_drop_in_has_the_steps_and_the_original(tmp_path: Path):
+    (tmp_path / "k.c").write_text(SCALE)
+    text = nestsmith.import_c(tmp_path / "k.c", define={"FACTOR": 2}, sizes={"n": 7}).drop_in("specialize")
+    assert "if (n != 7) return false;" in text
+    assert "#define FACTOR 2" in text
+    assert "void scale(int n, int step, float *x) {\n  if (ns_ran_scale(" in text
+
+
 def test_load_takes_c_and_refuses_by_line(tmp_path: Path):
     path = tmp_path / "k.c"
     path.write_text(SCALE.replace("FACTOR", "1"))
