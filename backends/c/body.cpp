@@ -1,6 +1,8 @@
 #include <nestsmith/backends/c/body.h>
 #include <nestsmith/backends/c/prelude.h>
 
+#include <algorithm>
+
 namespace nestsmith::c {
 
 void Body::open(std::string_view header) {
@@ -23,6 +25,8 @@ void Body::place(std::vector<Line> lines) {
 }
 
 std::string Body::name(Name original) {
+  if (copy_ != 0 && std::ranges::contains(copied_, original))
+    return fmt::format("ns_{}_{}", original.text(), copy_);
   Name& chosen = renamed_[original];
   if (chosen.empty() && !is_reserved(original.text())) chosen = original;
   if (chosen.empty()) {

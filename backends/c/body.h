@@ -57,6 +57,10 @@ class Body {
   std::string name(Name original);
   // The same, where the value is used.
   std::string use(Name original);
+  // For code that is written several times in one block: these variables get another name in each copy.
+  void give_copies(Name original) { copied_.push_back(original); }
+  void select_copy(size_t copy) { copy_ = copy; }
+  void forget_copies() { copied_.clear(); }
   // A name that is like `wanted`, and that nothing else has.
   std::string fresh(const std::string& wanted) { return pool_.claim(Name(wanted)).str(); }
   // A name of our own, such as ns_at3.
@@ -76,6 +80,8 @@ class Body {
   NameMap<Name> renamed_;
   NameMap<bool> used_;
   std::vector<std::pair<size_t, Name>> maybe_unused_;
+  std::vector<Name> copied_;
+  size_t copy_ = 0;
   int invented_ = 0;
 };
 

@@ -4,6 +4,9 @@
 namespace nestsmith::c {
 
 Text ExpressionWriter::value(const Expr& expr) {
+  if (folds_sizes_ && expr.type() == Type::I64 && expr->pure()) {
+    if (const Interval range = scope_->range(expr); range.is_point()) return index_literal(range.lo);
+  }
   Text text = translate(expr);
   if (scope_ && is_integer(expr.type()) && expr.as<Const>() == nullptr &&
       text.range == Interval::of(expr.type())) {

@@ -33,6 +33,7 @@ class ExpressionWriter {
   Prelude& prelude_;
   Body body_;
   std::optional<Scope> scope_;                // empty in a `fn`
+  bool folds_sizes_ = false;                  // the scope has their current values, and so will the code
   NameMap<std::optional<Carrier>> carriers_;  // of variables
 
  private:

@@ -15,12 +15,12 @@ constexpr int64_t stack_bytes_each = 16 << 10;
 constexpr int64_t stack_bytes_in_all = 256 << 10;
 
 // Empty if the size is not constant, or is too large for the stack.
-std::optional<int64_t> stack_cells(const Buffer& tmp) {
+std::optional<int64_t> stack_cells(const Buffer& tmp, const Scope& scope) {
   int64_t cells = 1;
   for (const Expr& dim : tmp.dims) {
-    const auto extent = dim.as_int();
-    if (!extent || *extent > stack_bytes_each) return std::nullopt;
-    cells *= std::max<int64_t>(*extent, 1);
+    const Interval extent = scope.range(dim);
+    if (!extent.is_point() || extent.hi > stack_bytes_each) return std::nullopt;
+    cells *= std::max<int64_t>(extent.hi, 1);
     if (cells * bytes_of(tmp.type) > stack_bytes_each) return std::nullopt;
   }
   return cells;
@@ -61,10 +61,23 @@ class KernelWriter final : VectorLoopWriter {
     std::string end_label;  // empty while nothing jumps there
   };
 
-  void write_form() {
-    scope_.emplace(kernel_);
+  void write_form(Sizes sizes = Sizes::Any) {
+    scope_.emplace(kernel_, sizes);
+    folds_sizes_ = sizes == Sizes::Current;
     stack_bytes_ = 0;
     region(kernel_->body, false);
+  }
+
+  // A schedule is chosen at one set of sizes, with code that knows them.
+  void write_for_current_sizes() {
+    std::vector<std::string> tests;
+    for (const Size& size : kernel_->sizes)
+      tests.push_back(fmt::format("{} == {}", body_.name(size.name), size.value));
+    body_.line("#if !defined(NS_ANY_SIZES)");
+    body_.open(fmt::format("if ({})", fmt::join(tests, " && ")));
+    write_form(Sizes::Current);
+    body_.close();
+    body_.line("#endif");
   }
 
   // Writes nothing, and gives false, if no loop gets vectors.
@@ -73,6 +86,7 @@ class KernelWriter final : VectorLoopWriter {
     const Body::Mark start = body_.mark();
     body_.line("#if defined(NS_VECTORS)");
     writes_vectors_ = true;
+    if (!kernel_->sizes.empty()) write_for_current_sizes();
     write_form();
     writes_vectors_ = false;
     body_.line("#else");
@@ -170,7 +184,8 @@ class KernelWriter final : VectorLoopWriter {
     bool threads = false;
     for (const Stmt& stmt : block) {
       if (const auto* tmp = stmt.as<Buffer>(); tmp != nullptr && !tmp->dims.empty()) {
-        const int64_t bytes = stack_cells(*tmp).value_or(stack_bytes_in_all + 1) * bytes_of(tmp->type);
+        const int64_t bytes =
+            stack_cells(*tmp, *scope_).value_or(stack_bytes_in_all + 1) * bytes_of(tmp->type);
         if (stack_bytes_ + bytes <= stack_bytes_in_all) {
           stack_bytes_ += bytes;
           region_.stack.push_back(tmp);
@@ -207,7 +222,7 @@ class KernelWriter final : VectorLoopWriter {
   // A `tmp` starts as zeros, since copying an indeterminate value could be undefined. Once is enough.
   void declare_array(const Buffer& tmp) {
     body_.line(
-        "{} {}[{}]{} = {{0}};", type_text(tmp.type), body_.name(tmp.name), *stack_cells(tmp),
+        "{} {}[{}]{} = {{0}};", type_text(tmp.type), body_.name(tmp.name), *stack_cells(tmp, *scope_),
         writes_vectors_ ? fmt::format(" __attribute__((aligned({})))", prelude_.register_bytes()) : "");
     body_.allow_unused(tmp.name);
   }

@@ -212,7 +212,9 @@ void VectorExpressionWriter::guarded(const Expr& condition, const Text& mask, bo
   const std::optional<Text> outer_mask = std::exchange(group_->mask, live);
   const Scope outer = std::exchange(*scope_, scope_->given(condition, holds));
   body_.open(fmt::format("if ({})", ops.any(live)));
+  ++group_->guards;
   write();
+  --group_->guards;
   body_.close();
   scope_ = outer;
   group_->mask = outer_mask;

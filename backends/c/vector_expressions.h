@@ -21,6 +21,7 @@ class VectorExpressionWriter : protected StatementWriter {
     Scope unguarded;
     bool is_tail = false;
     std::optional<Text> mask;  // empty while all lanes are live
+    int guards = 0;            // that differ by lane, around this place
     // How much each variable of the loop grows from lane to lane. Those that have no stride are vectors.
     NameMap<std::optional<int64_t>> strides;
     NameMap<Type> lane_types;  // of the variables and `tmp`s that are vectors

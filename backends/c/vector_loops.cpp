@@ -9,8 +9,23 @@ namespace {
 
 // A loop of no more groups is unrolled, so that the cells of a tile can stay in registers.
 constexpr int64_t most_unrolled_groups = 8;
+constexpr int64_t most_nodes_abreast = 4000;
+// Up to the default width, an innermost loop gains too little from running groups side by side.
+constexpr int widest_plain_mark = 16;
 // The difference of two such bounds cannot overflow.
 constexpr Interval subtractable_bounds = {-(int64_t{1} << 61), int64_t{1} << 61};
+
+bool has_inner_loop(const Loop& loop) {
+  return std::ranges::any_of(loop.body, [](const Stmt& stmt) { return stmt->has_loop; });
+}
+
+// As many as native code runs, since that is what a schedule was timed with.
+int iterations_abreast(const Loop& loop, int lanes, int register_bytes) {
+  int count = loop.marks.vector;
+  if (!has_inner_loop(loop) && count <= widest_plain_mark) count = std::min(count, register_bytes / 4);
+  while (count > lanes && count / lanes * size_of(loop.body) > most_nodes_abreast) count /= 2;
+  return std::max(count, lanes);
+}
 
 bool calls_library(const Block& block) {
   bool found = false;
@@ -52,77 +67,123 @@ bool VectorLoopWriter::write_as_vectors(const Loop& loop, bool threaded) {
 }
 
 VectorLoopWriter::Attempt VectorLoopWriter::write_groups(const Loop& loop, Shape shape) {
-  const std::string var = body_.name(loop.var);
-  const auto extent = loop.lo->pure() && loop.hi->pure() ? (loop.hi - loop.lo).as_int() : std::nullopt;
-  const bool ends_in_pieces = extent && (*extent % shape.lanes == 0 || !calls_library(loop.body));
+  const int step = iterations_abreast(loop, shape.lanes, prelude_.register_bytes());
+  const Interval extent = loop.lo->pure() && loop.hi->pure() ? scope_->range(loop.hi - loop.lo) : Interval{};
   const Text lo = named(value(loop.lo), "start");
-  const Text hi = ends_in_pieces ? Text() : named(value(loop.hi), "end");
+  const Text hi = extent.is_point() ? Text() : named(value(loop.hi), "end");
   const Text whole =
-      ends_in_pieces
-          ? value(loop.lo + *extent / shape.lanes * shape.lanes)
-          : named(infix(Op::Sub, hi, infix(Op::Mod, infix(Op::Sub, hi, lo), index_literal(shape.lanes))),
-                  "whole");
+      extent.is_point()
+          ? value(loop.lo + extent.lo / step * step)
+          : named(infix(Op::Sub, hi, infix(Op::Mod, infix(Op::Sub, hi, lo), index_literal(step))), "whole");
   hoisted_.clear();
   for (const Expr& read : invariant_loads(loop, *scope_))
     hoisted_.emplace_back(read, named(value(read), "fixed"));
-  // Even where no group is whole, this finds out whether the lanes fit.
+
+  // Even where no step is whole, this finds out whether the lanes fit.
   const Body::Mark start = body_.mark();
   const size_t earlier_checks = checks_so_far();
+  const int64_t groups = extent.hi / shape.lanes;
   if (shape.threaded) {
     prelude_.need(Prelude::Part::OpenMp);
     body_.line("NS_OPENMP(omp parallel for)");
-  } else if (extent && *extent / shape.lanes <= most_unrolled_groups) {
+  } else if (extent.is_point() && groups <= most_unrolled_groups && !has_inner_loop(loop)) {
     body_.line("NS_UNROLL");
   }
-  body_.open(
-      fmt::format("for (int64_t {0} = {1}; {0} < {2}; {0} += {3})", var, lo.code, whole.code, shape.lanes));
-  Attempt attempt = write_group(loop, shape);
+  body_.open(fmt::format("for (int64_t {0} = {1}; {0} < {2}; {0} += {3})", body_.name(loop.var), lo.code,
+                         whole.code, step));
+  const Attempt attempt = write_abreast(loop, shape, std::vector(step / shape.lanes, shape.lanes));
   body_.close();
   if (shape.threaded && checks_so_far() != earlier_checks) return Attempt::Refused;
   if (attempt != Attempt::Written) return attempt;
-  if (extent && *extent < shape.lanes) body_.rewind(start);
-  if (ends_in_pieces) return write_leftovers(loop, shape, *extent);
+  if (extent.hi < step) body_.rewind(start);
+  if (extent.is_point()) return write_known_rest(loop, shape, extent.lo - extent.lo % step, extent.lo % step);
+  return write_unknown_rest(loop, shape, whole, hi, std::min<int64_t>(step - 1, extent.hi));
+}
 
-  body_.open(fmt::format("if ({} < {})", whole.code, hi.code));
-  body_.line("const int64_t {} = {};", var, whole.code);
-  attempt = write_group(loop, shape, hi);
-  body_.close();
+// Narrower vectors, unlike masks, leave a tile fit for registers. But each would repeat the calls or the
+// loops.
+VectorLoopWriter::Attempt VectorLoopWriter::write_known_rest(const Loop& loop, Shape shape, int64_t done,
+                                                             int64_t rest) {
+  if (rest <= 0) return Attempt::Written;
+  std::vector<int> widths(rest / shape.lanes, shape.lanes);
+  auto odd = static_cast<unsigned>(rest % shape.lanes);
+  const bool fills_a_register = std::has_single_bit(odd) && odd * bytes_of(shape.mask_type) >= 16;
+  std::optional<Text> live;
+  if (odd != 0 && !fills_a_register && (has_inner_loop(loop) || calls_library(loop.body))) {
+    widths.push_back(shape.lanes);
+    live = index_literal(std::exchange(odd, 0));
+  }
+  for (; odd > 1; odd -= widths.back()) widths.push_back(static_cast<int>(std::bit_floor(odd)));
+
+  Attempt attempt = Attempt::Written;
+  if (!widths.empty()) {
+    open_at(loop, "", value(loop.lo + done).code);
+    attempt = write_abreast(loop, shape, widths, live);
+    body_.close();
+  }
+  if (odd == 1) {
+    open_at(loop, "", value(loop.lo + (done + rest - 1)).code);
+    scope_ = scope_->inside(loop);
+    loops_.push_back(loop.var);
+    statements(loop.body);
+    loops_.pop_back();
+    body_.close();
+  }
   return attempt;
 }
 
-// Narrower vectors, unlike masks, leave a tile fit for registers.
-VectorLoopWriter::Attempt VectorLoopWriter::write_leftovers(const Loop& loop, Shape shape, int64_t extent) {
+// Each bit of the number that is left has its own code, and the lowest ones share a mask.
+VectorLoopWriter::Attempt VectorLoopWriter::write_unknown_rest(const Loop& loop, Shape shape,
+                                                               const Text& from, const Text& end,
+                                                               int64_t most) {
+  if (most <= 0) return Attempt::Written;
+  const Text rest = named(infix(Op::Sub, end, from), "rest");
+  const auto bits_below = [&](int64_t bit) { return infix(Op::BitAnd, rest, index_literal(bit - 1)); };
   Attempt worst = Attempt::Written;
-  for (int64_t left = extent % shape.lanes; left > 0; left -= shape.lanes) {
-    shape.lanes = static_cast<int>(std::bit_floor(static_cast<uint64_t>(left)));
-    body_.open("");
-    body_.line("const int64_t {} = {};", body_.name(loop.var), value(loop.lo + (extent - left)).code);
-    if (shape.lanes > 1) {
-      worst = std::max(worst, write_group(loop, shape));
-    } else {
-      scope_ = scope_->inside(loop);
-      loops_.push_back(loop.var);
-      statements(loop.body);
-      loops_.pop_back();
-    }
+  for (int64_t count = std::bit_floor<uint64_t>(most); count >= shape.lanes; count /= 2) {
+    open_at(loop, fmt::format("if ({0} > 0 && ({0} & {1}) != 0)", rest.code, count),
+            infix(Op::Sub, end, bits_below(2 * count)).code);
+    worst = std::max(worst, write_abreast(loop, shape, std::vector(count / shape.lanes, shape.lanes)));
     body_.close();
   }
+  open_at(loop, fmt::format("if ({0} > 0 && ({0} & {1}) != 0)", rest.code, shape.lanes - 1),
+          infix(Op::Sub, end, bits_below(shape.lanes)).code);
+  worst = std::max(worst, write_abreast(loop, shape, {shape.lanes}, bits_below(shape.lanes)));
+  body_.close();
   return worst;
 }
 
-VectorLoopWriter::Attempt VectorLoopWriter::write_group(const Loop& loop, Shape shape,
-                                                        const std::optional<Text>& end) {
+void VectorLoopWriter::open_at(const Loop& loop, std::string_view header, const std::string& index) {
+  body_.open(header);
+  body_.line("const int64_t {} = {};", body_.name(loop.var), index);
+}
+
+VectorLoopWriter::Attempt VectorLoopWriter::write_abreast(const Loop& loop, Shape shape,
+                                                          const std::vector<int>& widths,
+                                                          const std::optional<Text>& live) {
   const Scope around = std::exchange(*scope_, scope_->inside(loop));
-  group_.emplace(VectorOps(prelude_, shape.lanes), shape.mask_type, loop.var, *scope_, end.has_value());
+  group_.emplace(VectorOps(prelude_, shape.lanes), shape.mask_type, loop.var, *scope_);
   VectorOps& ops = group_->ops;
   group_->strides[loop.var] = 1;
-  if (end) {
-    const Text left = ops.splat(infix(Op::Sub, *end, value(variable(loop.var))), shape.mask_type);
-    group_->mask = kept(ops.apply(Op::Lt, {ops.ramp(1, shape.mask_type), left}), "live");
+  const std::string first = body_.name(loop.var);
+  body_.give_copies(loop.var);
+  abreast_.clear();
+  int offset = 0;
+  for (const int width : widths) {
+    body_.select_copy(abreast_.size());
+    if (offset != 0) body_.line("const int64_t {} = {} + {};", body_.name(loop.var), first, offset);
+    abreast_.push_back({width});
+    offset += width;
   }
+  if (live) {
+    const Text mask = ops.apply(Op::Lt, {ops.ramp(1, shape.mask_type), ops.splat(*live, shape.mask_type)});
+    abreast_.back().tail = kept(mask, "live");
+  }
+  enter(0);
   loops_.push_back(loop.var);
   in_lanes(loop.body);
   loops_.pop_back();
+  body_.forget_copies();
   scope_ = around;
   const Attempt attempt =
       group_->is_refused ? Attempt::Refused : (ops.too_wide() ? Attempt::TooWide : Attempt::Written);
@@ -130,13 +191,39 @@ VectorLoopWriter::Attempt VectorLoopWriter::write_group(const Loop& loop, Shape 
   return attempt;
 }
 
+void VectorLoopWriter::enter(size_t member) {
+  body_.select_copy(member);
+  group_->ops.set_lanes(abreast_[member].lanes);
+  group_->mask = abreast_[member].tail;
+  group_->is_tail = group_->mask.has_value();
+}
+
+// Groups that run side by side share the inner loops, and take each other statement in turn.
 void VectorLoopWriter::in_lanes(const Block& block) {
   for (const Stmt& stmt : block) {
     if (group_->is_refused || group_->ops.too_wide()) return;
-    stmt_ = stmt;
     const Scope before = *scope_;
     const Scope unguarded = group_->unguarded;
-    std::visit([this](const auto& kind) { in_lanes(kind); }, stmt->kind);
+    const auto write = [&] {
+      stmt_ = stmt;
+      scope_ = before;
+      group_->unguarded = unguarded;
+      std::visit([this](const auto& kind) { in_lanes(kind); }, stmt->kind);
+    };
+    bool is_shared = stmt->has_loop;
+    for_each_expr(stmt, [&](const Expr& expr) { is_shared = is_shared && stride_of(expr) == 0; });
+    if (is_shared || is_alone_) {
+      write();
+    } else {
+      if (is_declaration(stmt)) body_.give_copies(name_of(stmt));
+      is_alone_ = true;
+      for (size_t member = 0; member < abreast_.size(); ++member) {
+        enter(member);
+        write();
+      }
+      is_alone_ = false;
+      enter(0);
+    }
     scope_ = before.after(stmt);
     group_->unguarded = unguarded.after(stmt);
   }
@@ -198,7 +285,7 @@ void VectorLoopWriter::store_in_variable(const Store& store) {
   const Type type = scope_->buffer(store.buffer)->type;
   const Expr cell = load(store.buffer, type);
   Text result = ops.truncate(lanes(stored_value(store, cell), loaded(type)), type);
-  if (group_->mask) result = ops.select(*group_->mask, result, lanes(cell, loaded(type)));
+  if (group_->guards > 0) result = ops.select(*group_->mask, result, lanes(cell, loaded(type)));
   body_.line("{} = {};", body_.name(store.buffer), result.code);
 }
 

@@ -27,10 +27,20 @@ class VectorLoopWriter : protected VectorExpressionWriter {
     bool threaded;
   };
 
+  struct Member {
+    int lanes;
+    std::optional<Text> tail;
+  };
+
   Attempt write_groups(const Loop& loop, Shape shape);
-  Attempt write_leftovers(const Loop& loop, Shape shape, int64_t extent);
-  // With `end`, the lanes from there on are dead.
-  Attempt write_group(const Loop& loop, Shape shape, const std::optional<Text>& end = {});
+  Attempt write_known_rest(const Loop& loop, Shape shape, int64_t done, int64_t rest);
+  Attempt write_unknown_rest(const Loop& loop, Shape shape, const Text& from, const Text& end, int64_t most);
+  // Opens a block in which the loop's variable has that value.
+  void open_at(const Loop& loop, std::string_view header, const std::string& index);
+  // Groups of these widths, side by side. With `live`, only that many lanes of the last one are.
+  Attempt write_abreast(const Loop& loop, Shape shape, const std::vector<int>& widths,
+                        const std::optional<Text>& live = {});
+  void enter(size_t member);
 
   void in_lanes(const Block& block);
   void in_lanes(const Let& let);
@@ -41,6 +51,8 @@ class VectorLoopWriter : protected VectorExpressionWriter {
   void store_in_variable(const Store& store);
   void store_in_turn(const Store& store, const std::function<Text(const std::string& lane)>& target);
 
+  std::vector<Member> abreast_;
+  bool is_alone_ = false;        // the statement is being written for one of those
   bool shares_buffers_ = false;  // the vector loop itself runs on threads
 };
 

@@ -24,6 +24,7 @@ class VectorOps {
   VectorOps(Prelude& prelude, int lanes) : prelude_(&prelude), lanes_(lanes) {}
 
   [[nodiscard]] int lanes() const { return lanes_; }
+  void set_lanes(int lanes) { lanes_ = lanes; }
   // Has anything been asked for that does not fit a register? Compilers make poor code of that.
   [[nodiscard]] bool too_wide() const { return too_wide_; }
   std::string type_name(Type lane);

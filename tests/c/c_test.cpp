@@ -12,7 +12,6 @@
 #include <nestsmith/ir/text/parse.h>
 #include <nestsmith/ir/text/print.h>
 #include <nestsmith/kernels/builtin.h>
-#include <nestsmith/transforms/script.h>
 
 #include <cmath>
 
@@ -165,18 +164,18 @@ TEST(CBackend, MatchesOnEachShapeOfVectorLoop) {
   std::vector<Kernel> kernels;
   for (const std::string_view body : bodies) {
     kernels.push_back(parse_kernel(fmt::format(
-        "fn twice(x: f32) -> f32 = x + x\nkernel k(N = 31) {{ in A: f32[5 * N]; inout B: f32[N + 4]\n"
+        "fn twice(x: f32) -> f32 = x + x\nkernel k(N = 63) {{ in A: f32[5 * N]; inout B: f32[N + 4]\n"
         "inout G: f32[N, 2]; in V: u8[3 * N + 2]; inout U: u8[N]\nfor i in 0..N {{ {} }} }}",
         body)));
-    kernels.back() = kernels.back().with_body({[&] {
-      Loop loop = *kernels.back()->body[0].as<Loop>();
-      loop.marks.vector = 16;
-      return statement(loop);
-    }()});
+    Loop loop = *kernels.back()->body[0].as<Loop>();
+    loop.marks.vector = kernels.size() % 2 == 0 ? 16 : 32;
+    kernels.back() = kernels.back().with_body({statement(loop)});
     EXPECT_THAT(emit_c(kernels.back()), HasSubstr("#if defined(NS_VECTORS)")) << body;
-    kernels.push_back(transform(kernels.back(), "specialize"));
   }
-  EXPECT_EQ(expect_like_interpreter(kernels, with_vectors("-O0")), 0);
+  CCompileOptions options = with_vectors("-O0");
+  EXPECT_EQ(expect_like_interpreter(kernels, options), 0);
+  options.flags.emplace_back("-DNS_ANY_SIZES");
+  EXPECT_EQ(expect_like_interpreter(kernels, options), 0);
 }
 
 TEST(CBackend, BlamesTheLaneThatIsOutOfBounds) {
