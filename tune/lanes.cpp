@@ -122,8 +122,8 @@ int64_t pick_lanes(const Leaf& leaf, const Machine& machine, LeafChoices& choice
 }
 
 bool is_transposed(const Touch& touch, size_t place) {
-  return !touch.writes && !is_narrow(touch.buffer->type) && touch.strides.back() == 1 &&
-         std::isfinite(touch.strides[place]) && touch.strides[place] > longest_shuffled;
+  return !touch.writes && touch.strides.back() == 1 && std::isfinite(touch.strides[place]) &&
+         touch.strides[place] > longest_shuffled;
 }
 
 bool is_reused(const Leaf& leaf, const Touch& touch) {

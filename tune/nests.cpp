@@ -234,19 +234,16 @@ class NestArranger {
   }
 
   void unroll_inner_loops() {
-    bool is_first = true;
     for (std::optional<Leaf> now = leaf(); now && now->var(now->last()) != vector_; now = leaf()) {
       const Name loop = now->var(now->last());
       const bool is_short = fixed_trips(*now->chain.back()).value_or(INT64_MAX) <= most_unrolled_trips;
       if (!is_short || now->chain.size() == 1) {
-        const int64_t factor =
-            is_first ? choices_.pick("unroll", around(usual_unrolling(*now), {0, 2, 4, 8}, 0.4)) : 0;
+        const int64_t factor = choices_.pick("unroll", around(usual_unrolling(*now), {0, 2, 4, 8}, 0.4));
         if (factor != 0) draft_.apply("unroll {} by {}", loop, factor);
         return;
       }
       if (!choices_.flip("unroll " + original_of(loop).str(), true) || !draft_.apply("unroll {}", loop))
         return;
-      is_first = false;
     }
   }
 

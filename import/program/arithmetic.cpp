@@ -1,5 +1,6 @@
 #include "arithmetic.h"
 
+#include <nestsmith/ir/extremes.h>
 #include <nestsmith/ir/traverse.h>
 
 #include <bit>
@@ -97,15 +98,9 @@ Expr low_word(const Expr& expr) {
 Expr chosen(const Expr& condition, const Expr& yes, const Expr& no) {
   if (const std::optional<int64_t> known = condition.as_int()) return *known != 0 ? yes : no;
   if (const Exprs* inner = operands_of(condition, Op::Not)) return chosen(inner->front(), no, yes);
-  const auto* test = condition.as<Apply>();
-  if (test == nullptr || test->op < Op::Lt || test->op > Op::Ge) return select(condition, yes, no);
-  const bool is_less = test->op <= Op::Le;
-  // With floats, a tie of zeros or a NaN tells `<=` from `<`.
-  if (!is_float(yes.type()) || test->op == Op::Lt || test->op == Op::Gt) {
-    if (test->args == Exprs{yes, no}) return operation(is_less ? Op::Min : Op::Max, {yes, no});
-    if (test->args == Exprs{no, yes}) return operation(is_less ? Op::Max : Op::Min, {yes, no});
-  }
-  return select(condition, yes, no);
+  const Expr choice = select(condition, yes, no);
+  const Expr extreme = as_min_or_max(choice);
+  return extreme ? extreme : choice;
 }
 
 Expr without_truncation(const Expr& value, Type cell) {

@@ -80,6 +80,41 @@ TEST_F(NativeLanes, BytesStayBytesWhereTheyFit) {
     EXPECT_THAT(assembly_of(text, isa), testing::AllOf(HasSubstr("vpmaxub"), Not(HasSubstr("vpmovzx"))));
 }
 
+TEST_F(NativeLanes, ATmpHoldsOnlyWhatIsStoredInIt) {
+  const auto text = [](std::string_view other) {
+    return fmt::format(
+        "fn twice(x: i32) -> i32 = 2 * x\n"
+        "kernel k() {{ in A: u8[70]; in W: u16; out B: u8[69]; tmp T: u16[70]\n"
+        "  for j in 0..70 {{ T[j] = twice(A[j]) + 1 }}; {}\n"
+        "  for i in 0..69 vector 32 {{ B[i] = (T[i] + T[i + 1]) / 5 }} }}",
+        other);
+  };
+  EXPECT_THAT(assembly_of(text("T[3] = 9")), HasSubstr("vpmulhuw"));
+  for (const std::string_view other : {"T[3] = 9", "T[3] = -1", "T[3] *= 128", "T[3] = W | 0xff00"})
+    expect_right_at_every_width(text(other));
+}
+
+TEST_F(NativeLanes, AChoiceOfTheLesserIsOneInstruction) {
+  for (const std::string_view test : {"<", "<=", ">", ">="}) {
+    for (const std::string_view arms : {"A[i] : B[i]", "B[i] : A[i]"}) {
+      const std::string text = fmt::format(
+          "kernel k() {{ in A: TYPE[40]; inout B: TYPE[40]\n"
+          "  for i in 0..40 {{ B[i] = A[i] {} B[i] ? {} }} }}",
+          test, arms);
+      EXPECT_THAT(assembly_of(for_type(text, Type::F32)).contains("vblend"), test.size() == 2);
+      const Kernel kernel = parse_kernel(for_type(text, Type::F32));
+      Arguments inputs = seeded_arguments(kernel, 1);
+      constexpr std::array special = {0.0F, -0.0F, NAN, 1.0F};
+      for (size_t cell = 0; cell < 16; ++cell) {
+        inputs[0].view<float>()[cell] = special[cell / 4];
+        inputs[1].view<float>()[cell] = special[cell % 4];
+      }
+      expect_right_at_every_width(kernel, inputs);
+      expect_right_at_every_width(for_type(text, Type::I16));
+    }
+  }
+}
+
 TEST_F(NativeLanes, GroupsSideBySideKeepTheirOwnNames) {
   for (const Type type : element_types) {
     expect_right_at_every_width(for_type(R"(kernel k(N = 139) { in A: TYPE[5, N]; inout B: TYPE[4, N]

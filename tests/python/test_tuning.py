@@ -16,7 +16,9 @@ def test_the_tuned_kernel_gives_the_same_bits(kernel):
     assert tuned.kernel == kernel.transform(tuned.steps)
     arguments = kernel.seeded_arguments()
     del arguments["y"]
-    np.testing.assert_array_equal(nestsmith.compile(tuned.kernel)(**arguments), nestsmith.compile(kernel)(**arguments))
+    np.testing.assert_array_equal(
+        nestsmith.compile(tuned.kernel)(**arguments), nestsmith.compile(kernel)(**arguments)
+    )
 
 
 def test_ctrl_c_gives_the_best_so_far(kernel):

@@ -1,4 +1,5 @@
 #include <nestsmith/ir/analysis/claims.h>
+#include <nestsmith/ir/extremes.h>
 #include <nestsmith/ir/traverse.h>
 #include <nestsmith/transforms/rewrite/simplify_expr.h>
 
@@ -133,7 +134,8 @@ class ExprSimplifier {
     if (Expr value = folded(*apply, expr.type())) return value;
     const Exprs& args = apply->args;
     if (args.size() == 1) return unary(apply->op, args[0], expr.type());
-    if (args.size() == 3) return apply->op == Op::Select && args[1] == args[2] ? args[1] : Expr();
+    if (args.size() == 3)
+      return apply->op == Op::Select && args[1] == args[2] ? args[1] : as_min_or_max(expr);
     if (Expr shorter = without_identity(apply->op, args[0], args[1])) return shorter;
     if (!is_integer(args[0].type())) return {};
 

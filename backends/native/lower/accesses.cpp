@@ -162,10 +162,19 @@ Value Lowering::load_scattered(const Place& place) {
 // Gathers the four bytes that start with each cell, or near the end of the buffer its last four.
 Value Lowering::gather_narrow(const Place& place) {
   const Shape words{Type::I32, true};
+  const int size = bytes_of(place.element());
+  if (const auto offset =
+          place.scattered || place.storage->per_lane ? std::nullopt : offset_in_block(place, 4 / size)) {
+    // Neighbouring cells share this gather.
+    Address address = gather_address(place, gather_indices(place), 0);
+    address.disp -= *offset * size;
+    const Reg gathered = selector_.gather(Type::I32, address, live_mask().lo);
+    const Reg shifted = selector_.by_constant(Op::UShr, words, gathered, 8 * size * *offset);
+    return Value::lanes(Type::I32, selector_.wrap_to(words, place.element(), shifted));
+  }
   Value cells = values_.cast(place.affine, Type::I32);
   if (place.scattered) cells = values_.add_scaled(cells, *place.scattered, 1);
-  const Reg wanted =
-      selector_.by_constant(Op::Mul, words, values_.in_lanes(cells).lo, bytes_of(place.element()));
+  const Reg wanted = selector_.by_constant(Op::Mul, words, values_.in_lanes(cells).lo, size);
   Address address = address_of({place.storage, {}, std::nullopt, place.safety});
   address.index = selector_.by_constant(Op::Min, words, wanted, place.storage->bytes - 4);
   const Reg gathered = selector_.gather(Type::I32, address, live_mask().lo);

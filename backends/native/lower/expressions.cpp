@@ -1,6 +1,7 @@
 // Lowering of expressions.
 
 #include <nestsmith/backends/native/lower/lowering.h>
+#include <nestsmith/ir/extremes.h>
 #include <nestsmith/ir/traverse.h>
 
 namespace nestsmith::native {
@@ -75,6 +76,7 @@ Value Lowering::lower_cast(const Expr& operand, Type to) {
 Value Lowering::lower_operation(const Expr& expr, const Apply& apply) {
   const auto& [op, args] = apply;
   if (op == Op::Cast) return lower_cast(args[0], expr.type());
+  if (const Expr extreme = as_min_or_max(expr)) return lower(extreme);
   if (op == Op::Select) return lower_choice(expr, args[0], args[1], args[2]);
   if (op == Op::And) return lower_choice(expr, args[0], args[1], {});
   if (op == Op::Or) return lower_choice(expr, args[0], {}, args[1]);

@@ -5,6 +5,8 @@
 #include <nestsmith/ir/limits.h>
 #include <nestsmith/ir/traverse.h>
 
+#include <bit>
+
 namespace nestsmith::native {
 namespace {
 
@@ -13,6 +15,7 @@ constexpr int64_t most_unrolled_groups = 8;
 constexpr int64_t most_unrolled_nodes = 2000;
 // Up to the default width, an innermost loop gains too little from running groups side by side.
 constexpr int widest_plain_mark = 16;
+constexpr int64_t largest_halved_body = 400;
 constexpr float mostly = 0.9F;
 
 }  // namespace
@@ -23,6 +26,14 @@ int Lowering::groups_abreast(const Loop& loop) const {
   int groups = loop.marks.vector / values_.lanes();
   while (groups > 1 && groups * size_of(loop.body) > 2 * most_unrolled_nodes) groups /= 2;
   return groups;
+}
+
+// Where masked stores are slow, the leftovers of a short body run in groups of half the lanes, a quarter, and
+// so on. The loop is often entered, so the branches between those are soon predicted.
+bool Lowering::avoids_masks(const Loop& loop) const {
+  const auto is_plain = [](const Stmt& stmt) { return stmt->depth == 1; };
+  return selector_.masks_stores_slowly() && is_hot() && size_of(loop.body) <= largest_halved_body &&
+         accumulators_.empty() && std::ranges::all_of(loop.body, is_plain);
 }
 
 // The iterations from `first` on. With a mask, there is only one group.
@@ -90,7 +101,14 @@ void Lowering::lower_groups(const Loop& loop, const Value& lo, const Value& hi) 
     auto rest = static_cast<int>(trips.constant % step);
     // Masked stores are slow, and narrow cells have none.
     if (!is_short && steps > 0 && rest % lanes != 0 && is_repeatable(loop)) rest += lanes - rest % lanes;
-    if (rest > 0) lower_lanes(loop, inside, values_.add_scaled(hi, Value::integer(rest), -1), rest);
+    while (rest > 0) {
+      const bool halves = rest % lanes != 0 && avoids_masks(loop);
+      const int count = !halves        ? rest
+                        : rest > lanes ? rest - rest % lanes
+                                       : static_cast<int>(std::bit_floor<unsigned>(rest));
+      lower_lanes(loop, inside, values_.add_scaled(hi, Value::integer(rest), -1), count);
+      rest -= count;
+    }
     return;
   }
   if (fits_i32(loop.lo) && fits_i32(loop.hi) && scope_.range(loop.hi - loop.lo).hi <= lanes) {
@@ -107,12 +125,14 @@ void Lowering::lower_groups(const Loop& loop, const Value& lo, const Value& hi) 
   builder_.explain(BlockCause::Kind::HasGroup, &loop, step);
   counted_loop(loop, lo, end, step, steps_guessed, full_step);
   builder_.close_if();
-  for (int count = step / 2; count >= lanes; count /= 2) {
+  const int narrowest = avoids_masks(loop) ? 1 : lanes;
+  for (int count = step / 2; count >= narrowest; count /= 2) {
     open_if(Cond::Ne, bits_of_trips(count), {}, 0.5F);
     builder_.explain(BlockCause::Kind::HasHalf, &loop, count);
     lower_lanes(loop, inside, start_before_end(bits_of_trips(2 * count - 1)), count);
     builder_.close_if();
   }
+  if (narrowest == 1) return;
   const Value rest = step == lanes ? beyond_steps : bits_of_trips(lanes - 1);
   open_if(Cond::Ne, rest, {}, mostly);
   builder_.explain(BlockCause::Kind::HasRest, &loop, lanes);

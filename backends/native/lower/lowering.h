@@ -176,6 +176,7 @@ class Lowering {
   // groups.cpp
   void lower_groups(const Loop& loop, const Value& lo, const Value& hi);
   [[nodiscard]] int groups_abreast(const Loop& loop) const;
+  [[nodiscard]] bool avoids_masks(const Loop& loop) const;
   void lower_lanes(const Loop& loop, const Scope& inside, const Value& first, int count, Reg mask = no_reg);
   void enter(const Group& group);
   void lower_abreast(const Stmt& stmt);

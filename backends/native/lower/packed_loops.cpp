@@ -36,6 +36,10 @@ class PackedArithmetic {
       case Op::Shr: return selector_.shift_packed(is_signed_ ? op : Op::UShr, a, second.lo);
       case Op::Div: return quotient(a, second.lo, first.hi);
       case Op::Mod: return on(Op::Sub, a, on(Op::Mul, quotient(a, second.lo, first.hi), b));
+      case Op::Mul:
+        if (first.is_point() && !second.is_point()) return apply(op, {b, a}, second, first);
+        if (!second.is_point() || second.lo != 2) return on(op, a, b);
+        return on(Op::Add, a, a);
       case Op::Abs: return on(op, a, no_reg);
       default: return on(op, a, b);
     }

@@ -1,4 +1,6 @@
 #include <nestsmith/backends/native/lower/packed_plan.h>
+#include <nestsmith/backends/native/lower/stored_range.h>
+#include <nestsmith/ir/extremes.h>
 #include <nestsmith/ir/traverse.h>
 
 #include <bit>
@@ -132,7 +134,9 @@ class PackedPlanner {
     const std::optional<int64_t> stride = is_halved(read) ? 0 : stride_of(read.buffer, read.indices);
     if (!stride || (stride != 1 && (!may_shuffle_ || type != Type::U8))) return std::nullopt;
     if (bytes_of(type) == 2 || stride != 1) need_words();
-    const Node node = append(Kind::Load, Interval::of(type), expr);
+    std::optional<Interval>& range = cell_ranges_[read.buffer];
+    if (!range) range = stored_range(scope_.kernel(), *scope_.buffer(read.buffer));
+    const Node node = append(Kind::Load, *range, expr);
     if (node) result_.nodes[*node].stride = static_cast<int>(*stride);
     return node;
   }
@@ -192,6 +196,7 @@ class PackedPlanner {
     }
     if (const auto* read = expr.as<Load>()) return node_for_load(expr, *read);
     if (const auto* call = expr.as<Call>()) return node_for_call(*call, callee);
+    if (const Expr extreme = as_min_or_max(expr)) return node_for(extreme, callee);
     return node_for_operation(expr, *expr.as<Apply>(), callee);
   }
 
@@ -200,6 +205,7 @@ class PackedPlanner {
   bool may_shuffle_;
   const Stmt* stmt_ = nullptr;
   NameMap<Node> locals_;  // the lets that vary, and the tmps, which have no node until they are written
+  NameMap<std::optional<Interval>> cell_ranges_;
   PackedPlan result_;
 };
 

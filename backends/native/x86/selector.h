@@ -102,6 +102,7 @@ class Selector {
   Reg load_column(Type type, const Address& address, int64_t stride, int column);
   // The index of the address is a vector of i32. Narrow types have neither.
   Reg gather(Type type, const Address& address, Reg mask);
+  [[nodiscard]] bool masks_stores_slowly() const { return !wide_; }
   [[nodiscard]] bool can_scatter() const { return wide_; }
   void scatter(Type type, const Address& address, Reg value, Reg mask);
 
