@@ -45,10 +45,11 @@ PARSER_SECONDS ?= 60
 BENCH_FLAGS ?=
 FAULTS_FLAGS ?=
 COMPILERS_FLAGS ?=
+AGENTS_FLAGS ?=
 PEERS_FLAGS ?=
 
 .PHONY: help build program install fuzz campaign faults test bench bench-python bench-own embeddings model sanitize lint format clean
-.PHONY: compilers peers fuzz-parsers setup test-setup lint-setup configure configure-python compile check-format tidy lint-python
+.PHONY: agents agents-setup compilers peers fuzz-parsers setup test-setup lint-setup configure configure-python compile check-format tidy lint-python
 
 help: ## Show this list
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-14s%s\n", $$1, $$2 }' Makefile
@@ -101,6 +102,12 @@ bench-own: build ## Time the fuzzing of programs and of Python steps (BENCH_FLAG
 peers: build .venv/.peers ## Time tuned kernels beside gcc, clang, Polly, Halide and OpenBLAS (PEERS_FLAGS)
 	@cmake/install-packages.sh $(PEER_PACKAGES)
 	.venv/bin/python -m bench.peers $(PEERS_FLAGS)
+
+agents: agents-setup ## Train the policies that build/agents lacks, and rank all agents (AGENTS_FLAGS)
+	.venv/bin/python -m nestsmith.agents leaderboard $(AGENTS_FLAGS)
+
+agents-setup: build ## Add sb3-contrib and PyTorch to .venv
+	$(call pip_install,agents)
 
 embeddings: configure ## Train the Inst2vec table again
 	cmake --build --preset release -j $(JOBS) --target train_embeddings

@@ -4,23 +4,14 @@ import argparse
 import ipaddress
 import socket
 import sys
-from collections.abc import Callable
 from contextlib import suppress
 from typing import get_args
 
 import uvicorn
 
+from nestsmith.arguments import whole_number
 from nestsmith.serve.app import IDLE_SECONDS, LOOPBACK_HOSTS, MAX_MESSAGE_BYTES, MAX_SESSIONS, create_app
 from nestsmith.tasks import Cost
-
-
-def _whole_number(least: int, most: int) -> Callable[[str], int]:
-    def parse(text: str) -> int:
-        if not (text.isdecimal() and least <= int(text) <= most):
-            raise argparse.ArgumentTypeError(f"expected a number from {least} to {most}, not {text!r}")
-        return int(text)
-
-    return parse
 
 
 def _parse_arguments() -> argparse.Namespace:
@@ -30,12 +21,12 @@ def _parse_arguments() -> argparse.Namespace:
         formatter_class=argparse.ArgumentDefaultsHelpFormatter,
     )
     option = parser.add_argument
-    option("--port", type=_whole_number(0, 65535), default=8000, help="0 picks a free one")
+    option("--port", type=whole_number(0, 65535), default=8000, help="0 picks a free one")
     option("--host", default="127.0.0.1", help="the address to listen on; there is no authentication")
-    option("--max-sessions", type=_whole_number(1, 4096), default=MAX_SESSIONS, help="concurrent episodes")
+    option("--max-sessions", type=whole_number(1, 4096), default=MAX_SESSIONS, help="concurrent episodes")
     option(
         "--idle-seconds",
-        type=_whole_number(1, 10**9),
+        type=whole_number(1, 10**9),
         default=IDLE_SECONDS,
         help="before a session's slot is freed",
     )

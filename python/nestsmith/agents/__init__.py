@@ -1,0 +1,1 @@
+"""Baseline and trained agents for both environments, and their leaderboard. Only `ppo` needs PyTorch."""
