@@ -57,7 +57,7 @@ class KernelWriter final : VectorLoopWriter {
   // leaves through its end.
   struct Region {
     bool threaded = false;
-    std::vector<const Buffer*> stack, heap;
+    std::vector<Buffer> stack, heap;
     std::string end_label;  // empty while nothing jumps there
   };
 
@@ -180,22 +180,24 @@ class KernelWriter final : VectorLoopWriter {
   }
 
   // Decides where the region's temporaries live. Gives whether it has a threaded loop.
-  bool plan_storage(const Block& block) {
+  // In a vector loop, each of the `lanes` needs its own cells.
+  bool plan_storage(const Block& block, int lanes = 1) {
     bool threads = false;
     for (const Stmt& stmt : block) {
       if (const auto* tmp = stmt.as<Buffer>(); tmp != nullptr && !tmp->dims.empty()) {
+        Buffer whole = *tmp;
+        if (lanes > 1) whole.dims.push_back(integer(lanes));
         const int64_t bytes =
-            stack_cells(*tmp, *scope_).value_or(stack_bytes_in_all + 1) * bytes_of(tmp->type);
-        if (stack_bytes_ + bytes <= stack_bytes_in_all) {
-          stack_bytes_ += bytes;
-          region_.stack.push_back(tmp);
-        } else {
-          region_.heap.push_back(tmp);
-        }
+            stack_cells(whole, *scope_).value_or(stack_bytes_in_all + 1) * bytes_of(tmp->type);
+        const bool fits = stack_bytes_ + bytes <= stack_bytes_in_all;
+        if (fits) stack_bytes_ += bytes;
+        (fits ? region_.stack : region_.heap).push_back(std::move(whole));
       } else if (const auto* loop = stmt.as<Loop>(); loop != nullptr && gets_threads(*loop)) {
         threads = true;
       } else {
-        for_each_block(stmt, [&](const Block& inner) { threads |= plan_storage(inner); });
+        const int inner_lanes =
+            loop != nullptr && writes_vectors_ ? std::max(lanes, loop->marks.vector) : lanes;
+        for_each_block(stmt, [&](const Block& inner) { threads |= plan_storage(inner, inner_lanes); });
       }
     }
     return threads;
@@ -209,12 +211,12 @@ class KernelWriter final : VectorLoopWriter {
     const bool has_threads = plan_storage(block);
     const bool keeps_status = !threaded && (has_threads || !region_.heap.empty());
     if (keeps_status) body_.line("int ns_status = 0;");
-    for (const Buffer* tmp : region_.stack) declare_array(*tmp);
+    for (const Buffer& tmp : region_.stack) declare_array(tmp);
     allocate(region_.heap);
     statements(block);
     if (!region_.end_label.empty()) body_.line("{}:;", region_.end_label);
-    for (const Buffer* tmp : region_.heap)
-      body_.line("ns_release({}, {});", spare_of(*tmp), body_.name(tmp->name));
+    for (const Buffer& tmp : region_.heap)
+      body_.line("ns_release({}, {});", spare_of(tmp), body_.name(tmp.name));
     if (!threaded) body_.line("return {};", keeps_status ? "ns_status" : "0");
     return !std::exchange(region_, std::move(outer)).end_label.empty();
   }
@@ -231,13 +233,13 @@ class KernelWriter final : VectorLoopWriter {
     return prelude_.spare(fmt::format("{} {}", function_, tmp.name));
   }
 
-  void allocate(const std::vector<const Buffer*>& tmps) {
-    for (const Buffer* tmp : tmps) {
+  void allocate(const std::vector<Buffer>& tmps) {
+    for (const Buffer& tmp : tmps) {
       allocates_midway_ |= region_.threaded;
-      body_.line("{0} *restrict {1} = ns_allocate({2}, {3}, sizeof({0}));", type_text(tmp->type),
-                 body_.name(tmp->name), spare_of(*tmp), cell_count(*tmp));
+      body_.line("{0} *restrict {1} = ns_allocate({2}, {3}, sizeof({0}));", type_text(tmp.type),
+                 body_.name(tmp.name), spare_of(tmp), cell_count(tmp));
     }
-    for (const Buffer* tmp : tmps) fail_if(body_.name(tmp->name) + " == NULL", Status::OutOfMemory);
+    for (const Buffer& tmp : tmps) fail_if(body_.name(tmp.name) + " == NULL", Status::OutOfMemory);
   }
 
   void statement(const Buffer& tmp) override {

@@ -9,7 +9,8 @@ namespace {
 
 // With these limits, sums of strides cannot overflow, and calls cannot blow a loop up.
 constexpr Interval lane_strides = {-(1 << 20), 1 << 20};
-constexpr int64_t most_inlined_nodes = 5000;
+constexpr int64_t most_inlined_nodes = 20000;
+constexpr int deepest_inlined = 50;
 constexpr int deepest_vector_text = 20;
 
 // Do the result's low bits depend only on those of the operands?
@@ -47,6 +48,7 @@ std::optional<int64_t> VectorExpressionWriter::stride_of(const Expr& expr) const
 }
 
 Type VectorExpressionWriter::narrowest_for(Interval range, Type type) const {
+  if (group_->mask_type == Type::U8 && range.within(Interval::of(Type::U8))) return Type::U8;
   if (group_->mask_type == Type::I16 && range.within(Interval::of(Type::I16))) return Type::I16;
   return range.within(Interval::of(Type::I32)) ? Type::I32 : type;
 }
@@ -80,7 +82,7 @@ Text VectorExpressionWriter::computed(const Expr& expr, Type lane) {
     return {.code = body_.use(var->name), .type = group_->lane_types[var->name]};
   if (const auto* sum = expr.as<Linear>()) return summed(*sum, lane);
   if (const auto* read = expr.as<Load>()) return loaded_lanes(*read, lane);
-  if (const auto* callee = expr.as<Call>()) return called(*callee, lane);
+  if (expr.as<Call>() != nullptr) return called(expr, lane);
   return applied(expr, *expr.as<Apply>(), lane);
 }
 
@@ -96,24 +98,55 @@ Text VectorExpressionWriter::summed(const Linear& sum, Type lane) {
   return *total;
 }
 
+// A last subscript such as `4 * k + 1` comes from unrolling, so the cells beside it are wanted too.
+std::optional<int> VectorExpressionWriter::column_of(const Load& read) const {
+  const Buffer& buffer = *scope_->buffer(read.buffer);
+  const Expr& last = read.indices.back();
+  if (is_narrow(buffer.type) || stride_of(last) != 0 || !last->pure() ||
+      stores_to(*group_->body, read.buffer))
+    return std::nullopt;
+  const int64_t run = 16 / bytes_of(buffer.type);
+  const Linear sum = terms_of(last);
+  if (std::ranges::none_of(sum.terms, [&](const Term& term) { return term.factor % run == 0; }))
+    return std::nullopt;
+  const int64_t column = sum.constant & (run - 1);
+  const auto exists = [&](int64_t cell) {
+    return group_->unguarded.proves_in_bounds(last + (cell - column), buffer.dims.back());
+  };
+  return exists(0) && exists(run - 1) ? std::optional(static_cast<int>(column)) : std::nullopt;
+}
+
 Text VectorExpressionWriter::loaded_lanes(const Load& read, Type lane) {
   if (const Type* held = group_->lane_types.find(read.buffer))
     return {.code = body_.use(read.buffer), .type = *held};
-  const LaneCells cells = cells_of(read.buffer, read.indices, false);
+  LaneCells cells = cells_of(read.buffer, read.indices, false);
+  cells.first_is_live = group_->guards == 0;
+  cells.column = column_of(read);
   return group_->ops.load(cells, lane, mask_for(read.buffer, read.indices));
 }
 
-Text VectorExpressionWriter::called(const Call& callee, Type lane) {
-  int64_t largest = 1;
-  for (const Expr& arg : callee.args) largest = std::max<int64_t>(largest, arg->size);
-  const Expr& body = kernel_->function(callee.function)->body;
-  group_->inlined_nodes += largest * body->size;
+Expr VectorExpressionWriter::without_calls(const Expr& expr) {
+  if (!expr->has_call) return expr;
+  const Expr inner = map_children(expr, [&](const Expr& child) { return without_calls(child); });
+  const auto* callee = inner.as<Call>();
   // An argument that the body does not use must still be checked.
-  group_->is_refused |= group_->inlined_nodes > most_inlined_nodes ||
-                        may_recurse(*kernel_, callee.function) ||
-                        !std::ranges::all_of(callee.args, [&](const Expr& arg) { return cannot_fail(arg); });
-  if (group_->is_refused) return {.code = "0", .type = lane};
-  return lanes(inlined(*kernel_, callee), lane);
+  if (callee == nullptr || may_recurse(*kernel_, callee->function) ||
+      !std::ranges::all_of(callee->args, [&](const Expr& arg) { return cannot_fail(arg); }))
+    return inner;
+  int64_t largest = 1;
+  for (const Expr& arg : callee->args) largest = std::max<int64_t>(largest, arg->size);
+  const Expr& body = kernel_->function(callee->function)->body;
+  group_->inlined_nodes += largest * body->size;
+  const bool fits =
+      group_->inlined_nodes <= most_inlined_nodes && inner->depth + body->depth <= deepest_inlined;
+  return fits ? without_calls(inlined(*kernel_, *callee)) : inner;
+}
+
+// Under a guard, more is known than where the statement starts.
+Text VectorExpressionWriter::called(const Expr& call, Type lane) {
+  const Expr body = without_calls(call);
+  group_->is_refused |= body.as<Call>() != nullptr;
+  return group_->is_refused ? Text{.code = "0", .type = lane} : lanes(body, lane);
 }
 
 Text VectorExpressionWriter::applied(const Expr& expr, const Apply& node, Type lane) {
@@ -136,8 +169,12 @@ std::optional<Text> VectorExpressionWriter::by_constant(const Expr& expr, const 
   const Expr& operand = node.args[0];
   const int64_t number = *node.args[1].as_int();
   const bool may_be_negative = group_->unguarded.range(operand).lo < 0;
+  // These operators can take all 16 bits of a lane for a value that is not negative.
+  const bool fills_short = group_->mask_type == Type::I16 && lane_type(expr) == Type::I16 &&
+                           group_->unguarded.range(operand).within(Interval::of(Type::U16));
+  const Type own = fills_short ? Type::I16 : lane_type(operand);
   const auto shifted = [&](int64_t count) {
-    return ops.shift_right(lanes(operand), std::min<int64_t>(count, 8 * bytes_of(lane_type(operand)) - 1));
+    return ops.shift_right(lanes(operand, own), count, may_be_negative);
   };
   if (node.op >= Op::Shl) {
     const int64_t count = number & (8 * bytes_of(expr.type()) - 1);
@@ -151,7 +188,7 @@ std::optional<Text> VectorExpressionWriter::by_constant(const Expr& expr, const 
     if (node.op == Op::Div) return shifted(std::countr_zero(divisor));
     return ops.apply(Op::BitAnd, {lanes(operand, lane), ops.splat(index_literal(number - 1), lane)});
   }
-  const Type wide = std::max(lane_type(operand), lane_type(node.args[1]));
+  const Type wide = std::max(own, lane_type(node.args[1]));
   if (node.op == Op::Div) return ops.divide(lanes(operand, wide), number, may_be_negative);
   const Text dividend = kept(lanes(operand, wide), "dividend");
   const Text whole =

@@ -17,6 +17,7 @@ class VectorExpressionWriter : protected StatementWriter {
     VectorOps ops;
     Type mask_type;  // of a mask's lanes
     Name var;
+    const Block* body;
     // What holds in every lane, live or not, unless this is the group that runs past the loop's end.
     Scope unguarded;
     bool is_tail = false;
@@ -36,6 +37,8 @@ class VectorExpressionWriter : protected StatementWriter {
   // In narrower lanes than that, an integer loses its high bits.
   Text lanes(const Expr& expr, Type lane);
   Text lanes(const Expr& expr) { return lanes(expr, lane_type(expr)); }
+  // With the bodies of functions in place of their calls, where that is safe, so that their ranges show.
+  Expr without_calls(const Expr& expr);
   // A name with that value.
   Text kept(const Text& vector, std::string_view role);
 
@@ -57,8 +60,9 @@ class VectorExpressionWriter : protected StatementWriter {
   [[nodiscard]] Type narrowest_for(Interval range, Type type) const;
   Text computed(const Expr& expr, Type lane);
   Text summed(const Linear& sum, Type lane);
+  [[nodiscard]] std::optional<int> column_of(const Load& read) const;
   Text loaded_lanes(const Load& read, Type lane);
-  Text called(const Call& callee, Type lane);
+  Text called(const Expr& call, Type lane);
   Text applied(const Expr& expr, const Apply& node, Type lane);
   Text compared(const Apply& node);
   Text converted(const Expr& operand, Type to, Type lane);

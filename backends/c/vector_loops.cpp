@@ -1,6 +1,7 @@
 #include <nestsmith/backends/c/invariant_loads.h>
 #include <nestsmith/backends/c/vector_loops.h>
 #include <nestsmith/ir/traverse.h>
+#include <nestsmith/transforms/rewrite/storage.h>
 
 #include <bit>
 
@@ -10,6 +11,8 @@ namespace {
 // A loop of no more groups is unrolled, so that the cells of a tile can stay in registers.
 constexpr int64_t most_unrolled_groups = 8;
 constexpr int64_t most_nodes_abreast = 4000;
+// C compilers keep all that the statements of a long body share, for which there are too few registers.
+constexpr int64_t most_innermost_nodes_abreast = 400;
 // Up to the default width, an innermost loop gains too little from running groups side by side.
 constexpr int widest_plain_mark = 16;
 // The difference of two such bounds cannot overflow.
@@ -23,8 +26,39 @@ bool has_inner_loop(const Loop& loop) {
 int iterations_abreast(const Loop& loop, int lanes, int register_bytes) {
   int count = loop.marks.vector;
   if (!has_inner_loop(loop) && count <= widest_plain_mark) count = std::min(count, register_bytes / 4);
-  while (count > lanes && count / lanes * size_of(loop.body) > most_nodes_abreast) count /= 2;
+  const int64_t most_nodes = has_inner_loop(loop) ? most_nodes_abreast : most_innermost_nodes_abreast;
+  while (count > lanes && count / lanes * size_of(loop.body) > most_nodes) count /= 2;
   return std::max(count, lanes);
+}
+
+bool is_array(const Stmt& stmt) { return stmt.as<Buffer>() != nullptr && !stmt.as<Buffer>()->dims.empty(); }
+
+bool declares_array(const Block& block) {
+  bool found = false;
+  for_each_stmt(block, [&](const Stmt& stmt) { found |= is_array(stmt); });
+  return found;
+}
+
+// Each lane has its own copy of an array, so the arrays get a last dimension, which `slot` indexes.
+Block with_slots(Block block, Scope scope, Name slot, int slots) {
+  for (size_t i = 0; i < block.size(); ++i) {
+    const Stmt stmt = block[i];
+    block[i] = map_parts(stmt, {}, [&](const Block& inner) {
+      return with_slots(inner, scope.inside(stmt, inner), slot, slots);
+    });
+    scope = scope.after(stmt);
+    if (!is_array(stmt)) continue;
+    Buffer wider = *stmt.as<Buffer>();
+    wider.dims.push_back(integer(slots));
+    const Block rest = with_cells_mapped(std::span(block).subspan(i + 1), wider.name, wider.name, scope,
+                                         [&](Exprs cell, const Scope&) {
+                                           cell.push_back(variable(slot));
+                                           return cell;
+                                         });
+    block[i] = statement(wider, stmt->where);
+    std::ranges::copy(rest, block.begin() + i + 1);
+  }
+  return block;
 }
 
 bool calls_library(const Block& block) {
@@ -42,7 +76,7 @@ bool calls_library(const Block& block) {
 
 }  // namespace
 
-// The first try has lanes of 16 bits, which are enough for much work on bytes.
+// The first tries have lanes of 8 and 16 bits, which are enough for much work on bytes.
 bool VectorLoopWriter::write_as_vectors(const Loop& loop, bool threaded) {
   if (!scope_->range(loop.lo).within(subtractable_bounds) ||
       !scope_->range(loop.hi).within(subtractable_bounds))
@@ -50,9 +84,9 @@ bool VectorLoopWriter::write_as_vectors(const Loop& loop, bool threaded) {
   const Scope around = *scope_;
   const Stmt whole = stmt_;
   shares_buffers_ = threaded;
-  for (const Type mask_type : {Type::I16, Type::I32, Type::I64}) {
+  for (const Type mask_type : {Type::U8, Type::I16, Type::I32, Type::I64}) {
     const int lanes = prelude_.register_bytes() / bytes_of(mask_type);
-    if (mask_type == Type::I16 && lanes > loop.marks.vector) continue;
+    if (is_narrow(mask_type) && lanes > loop.marks.vector) continue;
     const Body::Mark start = body_.mark();
     const Prelude earlier = prelude_;
     const Attempt attempt = write_groups(loop, {std::min(lanes, loop.marks.vector), mask_type, threaded});
@@ -162,16 +196,24 @@ VectorLoopWriter::Attempt VectorLoopWriter::write_abreast(const Loop& loop, Shap
                                                           const std::vector<int>& widths,
                                                           const std::optional<Text>& live) {
   const Scope around = std::exchange(*scope_, scope_->inside(loop));
-  group_.emplace(VectorOps(prelude_, shape.lanes), shape.mask_type, loop.var, *scope_);
+  const Name slot = declares_array(loop.body) ? Name(body_.fresh("ns_slot")) : Name();
+  if (!slot.empty()) scope_ = scope_->inside(slot, integer(0), integer(loop.marks.vector));
+  const Block body = slot.empty() ? loop.body : with_slots(loop.body, *scope_, slot, loop.marks.vector);
+  group_.emplace(VectorOps(prelude_, shape.lanes), shape.mask_type, loop.var, &loop.body, *scope_);
   VectorOps& ops = group_->ops;
   group_->strides[loop.var] = 1;
   const std::string first = body_.name(loop.var);
   body_.give_copies(loop.var);
+  if (!slot.empty()) {
+    group_->strides[slot] = 1;
+    body_.give_copies(slot);
+  }
   abreast_.clear();
   int offset = 0;
   for (const int width : widths) {
     body_.select_copy(abreast_.size());
     if (offset != 0) body_.line("const int64_t {} = {} + {};", body_.name(loop.var), first, offset);
+    if (!slot.empty()) body_.line("const int64_t {} = {};", body_.name(slot), offset);
     abreast_.push_back({width});
     offset += width;
   }
@@ -181,7 +223,7 @@ VectorLoopWriter::Attempt VectorLoopWriter::write_abreast(const Loop& loop, Shap
   }
   enter(0);
   loops_.push_back(loop.var);
-  in_lanes(loop.body);
+  in_lanes(body);
   loops_.pop_back();
   body_.forget_copies();
   scope_ = around;
@@ -200,12 +242,13 @@ void VectorLoopWriter::enter(size_t member) {
 
 // Groups that run side by side share the inner loops, and take each other statement in turn.
 void VectorLoopWriter::in_lanes(const Block& block) {
-  for (const Stmt& stmt : block) {
+  for (const Stmt& original : block) {
     if (group_->is_refused || group_->ops.too_wide()) return;
+    const Stmt stmt = map_parts(original, [&](const Expr& expr) { return without_calls(expr); }, {});
     const Scope before = *scope_;
     const Scope unguarded = group_->unguarded;
     const auto write = [&] {
-      stmt_ = stmt;
+      stmt_ = original;
       scope_ = before;
       group_->unguarded = unguarded;
       std::visit([this](const auto& kind) { in_lanes(kind); }, stmt->kind);
@@ -215,7 +258,7 @@ void VectorLoopWriter::in_lanes(const Block& block) {
     if (is_shared || is_alone_) {
       write();
     } else {
-      if (is_declaration(stmt)) body_.give_copies(name_of(stmt));
+      if (is_declaration(stmt) && !is_array(stmt)) body_.give_copies(name_of(stmt));
       is_alone_ = true;
       for (size_t member = 0; member < abreast_.size(); ++member) {
         enter(member);
@@ -239,7 +282,8 @@ void VectorLoopWriter::in_lanes(const Let& let) {
 }
 
 void VectorLoopWriter::in_lanes(const Buffer& tmp) {
-  group_->is_refused |= !tmp.dims.empty();
+  group_->is_refused |= !tmp.dims.empty() && (shares_buffers_ || tmp.dims.size() > limits::rank);
+  if (!tmp.dims.empty()) return;
   group_->lane_types[tmp.name] = loaded(tmp.type);
   body_.line("{} {} = {{0}};", group_->ops.type_name(loaded(tmp.type)), body_.name(tmp.name));
 }
@@ -322,7 +366,9 @@ void VectorLoopWriter::in_lanes(const Store& store) {
       return element(cells.array, type, {infix(Op::Add, cells.first, step)});
     });
   }
-  const Type lane = is_narrow(type) && group_->mask_type == Type::I16 ? Type::I16 : loaded(type);
+  const Type lane = is_narrow(type) && is_narrow(group_->mask_type)
+                        ? std::max(group_->mask_type, bytes_of(type) == 2 ? Type::I16 : Type::U8)
+                        : loaded(type);
   Text result = lanes(stored_value(store, load(store.buffer, type, store.indices)), lane);
   std::optional<Text> mask = group_->mask;
   if (mask && !shares_buffers_ && is_private(store.buffer) && !mask_for(store.buffer, store.indices))

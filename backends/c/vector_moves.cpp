@@ -4,6 +4,7 @@
 #include <nestsmith/backends/c/vector_ops.h>
 
 #include <bit>
+#include <ranges>
 
 namespace nestsmith::c {
 namespace {
@@ -81,6 +82,46 @@ Text VectorOps::load_shuffled(const LaneCells& cells, Type lane) {
       {{cells.array}, cells.first});
 }
 
+// One row of a transposed block. The loads of its other rows do the same work at first, which compilers
+// share.
+Text VectorOps::load_column(const LaneCells& cells) {
+  const int run = 16 / bytes_of(cells.type);
+  const int column = *cells.column;
+  const std::string piece = cells_type(cells.type, run);
+  const auto shuffle = [&](std::string_view a, std::string_view b, int count, const auto& pick) {
+    return fmt::format("__builtin_shufflevector({}, {}, {})", a, b,
+                       fmt::join(std::views::iota(0, count) | std::views::transform(pick), ", "));
+  };
+  // In each 16 bytes of vector `v` is the run of the lane that has that position there.
+  std::string body = fmt::format("p += at - {};\n  ", column);
+  for (int v = 0; v < run; ++v) {
+    std::vector<std::string> parts;
+    for (int each = v; each < lanes_; each += run)
+      parts.push_back(fmt::format("*(const {} *)(p + {} * stride)", piece, each));
+    for (int width = 2 * run; parts.size() > 1; width *= 2) {
+      for (size_t i = 0; i < parts.size() / 2; ++i)
+        parts[i] = shuffle(parts[2 * i], parts[2 * i + 1], width, std::identity());
+      parts.resize(parts.size() / 2);
+    }
+    body += fmt::format("const $signed v{} = {};\n  ", v, parts[0]);
+  }
+  // Half of each 16 bytes comes from `a` and half from `b`: the cells that start at `from`, `step` apart.
+  const auto interleave = [&](std::string_view a, std::string_view b, int from, int step) {
+    return shuffle(a, b, lanes_, [&](int i) {
+      return i / run * run + from + i % (run / 2) * step + (i % run < run / 2 ? 0 : lanes_);
+    });
+  };
+  if (run == 4) {
+    body += fmt::format("const $signed low = {};\n  const $signed high = {};\n  ",
+                        interleave("v0", "v1", column & 2, 1), interleave("v2", "v3", column & 2, 1));
+  }
+  body += fmt::format("return ($vector){};", run == 4 ? interleave("low", "high", column & 1, 2)
+                                                      : interleave("v0", "v1", column, 0));
+  return call({fmt::format("load_column{}", column), cells.type,
+               cells_parameters(cells.type) + ", int64_t stride", body},
+              {{cells.array}, cells.first, cells.stride});
+}
+
 Text VectorOps::load_all(const LaneCells& cells, Type lane) {
   const std::string_view cell = name_of(cells.type);
   const std::string parameters = cells_parameters(cells.type);
@@ -99,6 +140,7 @@ Text VectorOps::load_all(const LaneCells& cells, Type lane) {
   const Interval stride = cells.stride.range;
   if (stride.is_point() && stride.lo != 0 && stride.within({-widest_shuffled_stride, widest_shuffled_stride}))
     return load_shuffled(cells, lane);
+  if (cells.column && cells.type == lane && has_intrinsics(lane)) return load_column(cells);
   return call({fmt::format("load_strided_{}", cell), lane, parameters + ", int64_t stride",
                fmt::format("p += at;\n  return {};", listed("($scalar)p[{0} * stride]"))},
               {{cells.array}, cells.first, cells.stride});
@@ -123,6 +165,12 @@ Text VectorOps::load(const LaneCells& cells, Type lane, const std::optional<Text
     return call({"load_if", lane, parameters,
                  fmt::format("return ($vector){};", expanded(move, float_of_size(lane)))},
                 {{cells.array}, cells.first, live});
+  }
+  if (cells.first_is_live) {
+    return call(
+        {fmt::format("load_first_{}", name_of(cells.type)), lane, parameters + ", int64_t stride",
+         fmt::format("p += at;\n  return {};", listed("($scalar)p[(int64_t)(live[{0}] & {0}) * stride]"))},
+        {{cells.array}, cells.first, live, cells.stride});
   }
   Text some = call({fmt::format("load_some_{}", name_of(cells.type)), lane, parameters + ", int64_t stride",
                     "$vector a = {0};\n  for (int i = 0; i < $lanes; i++) {\n"

@@ -17,7 +17,7 @@ Text with_lane(Text text, Type lane) {
 // As in _mm256_min_epi32.
 std::string intrinsic_suffix(Type lane) {
   if (is_float(lane)) return lane == Type::F32 ? "ps" : "pd";
-  return fmt::format("epi{}", 8 * bytes_of(lane));
+  return lane == Type::U8 ? "epu8" : fmt::format("epi{}", 8 * bytes_of(lane));
 }
 
 std::string_view helper_word(Op op) {
@@ -53,7 +53,7 @@ std::string VectorOps::cells_type(Type cell, int count) {
 
 std::string VectorOps::type_name(Type lane) {
   too_wide_ |= bytes_of_vector(lane) > prelude_->register_bytes();
-  if (is_float(lane)) return cells_type(lane, lanes_);
+  if (is_float(lane) || lane == Type::U8) return cells_type(lane, lanes_);
   std::string name = fmt::format("ns_u{}x{}", 8 * bytes_of(lane), lanes_);
   prelude_->define_for_vectors(name,
                                fmt::format("NS_VECTOR_TYPE({}, u{}, {});\n", name, type_text(lane), lanes_));
@@ -69,7 +69,9 @@ std::string VectorOps::expanded(std::string text, Type lane) {
   replace("$vector", [&] { return type_name(lane); });
   replace("$signed", [&] { return cells_type(lane, lanes_); });
   replace("$mask", [&] { return type_name(mask_lane(lane)); });
-  replace("$scalar", [&] { return fmt::format("{}{}", is_float(lane) ? "" : "u", type_text(lane)); });
+  replace("$scalar", [&] {
+    return fmt::format("{}{}", is_float(lane) || lane == Type::U8 ? "" : "u", type_text(lane));
+  });
   replace("$lanes", [&] { return fmt::to_string(lanes_); });
   replace("$top", [&] { return fmt::to_string(8 * bytes_of(lane) - 1); });
   replace("$mm", [&] { return bits == 128 ? std::string("_mm") : fmt::format("_mm{}", bits); });
@@ -164,6 +166,7 @@ Text VectorOps::on_integers(Op op, const std::vector<Text>& args) {
     case Op::Div:
     case Op::Mod: return lane_by_lane(op, args);
     case Op::Abs:
+      if (args[0].type == Type::U8) return args[0];
       if (!is_long) return by_intrinsic(op, args, "abs");
       return operation(op, args,
                        "const $vector sign = ($vector)(($signed)a < 0);\n  return (a ^ sign) - sign;");
@@ -214,10 +217,15 @@ Text VectorOps::select(const Text& mask, const Text& yes, const Text& no) {
               {convert(mask, mask_lane(yes.type)), yes, no});
 }
 
-Text VectorOps::shift_right(const Text& value, int64_t count) {
+Text VectorOps::shift_right(const Text& value, int64_t count, bool may_be_negative) {
+  const int64_t bits = 8 * bytes_of(value.type);
+  if (count >= bits && !may_be_negative) return splat(index_literal(0), value.type);
+  const std::vector<Text> args = {value, index_literal(std::min(count, bits - 1))};
+  if (!may_be_negative)
+    return call({"ushr_by", value.type, "$vector a, $scalar count", "return a >> count;"}, args);
   return call({"shr_by", value.type, "$vector a, $scalar count",
                fmt::format("return ($vector)(($signed)a >> ({})count);", type_text(value.type))},
-              {value, index_literal(count)});
+              args);
 }
 
 Text VectorOps::divide(const Text& value, int64_t divisor, bool may_be_negative) {

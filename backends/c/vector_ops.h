@@ -1,6 +1,7 @@
 #pragma once
 // Vectors in the dialect of GCC and Clang. The type of such a Text is that of one lane. Integer lanes are
-// declared unsigned, so that they wrap, and are read as signed. A mask has all bits set in its true lanes.
+// declared unsigned, so that they wrap, and all but U8 are read as signed. A mask has all bits set in its
+// true lanes.
 
 #include <nestsmith/backends/c/text.h>
 
@@ -13,6 +14,9 @@ struct LaneCells {
   Text first;
   Text stride;
   std::optional<Text> offsets;
+  bool first_is_live = false;  // whatever the mask
+  // Where the cell is in a run that fills 16 bytes, if that run exists in every lane.
+  std::optional<int> column;
 
   [[nodiscard]] bool has_stride(int64_t cells) const {
     return !offsets && stride.range == Interval{cells, cells};
@@ -36,8 +40,8 @@ class VectorOps {
   Text apply(Op op, const std::vector<Text>& args);
   Text convert(const Text& value, Type lane);
   Text select(const Text& mask, const Text& yes, const Text& no);
-  // The count is less than the width of a lane.
-  Text shift_right(const Text& value, int64_t count);
+  // These two take lanes that cannot be negative as unsigned.
+  Text shift_right(const Text& value, int64_t count, bool may_be_negative);
   // Rounds down. The divisor is positive, and fits a lane.
   Text divide(const Text& value, int64_t divisor, bool may_be_negative);
   // The value as a narrow cell would give it back.
@@ -81,6 +85,7 @@ class VectorOps {
 
   Text load_all(const LaneCells& cells, Type lane);
   std::optional<Text> load_spread(const LaneCells& cells, Type lane);
+  Text load_column(const LaneCells& cells);
   Text load_shuffled(const LaneCells& cells, Type lane);
   [[nodiscard]] bool has_masked_moves(const LaneCells& cells, Type lane) const;
 

@@ -12,6 +12,7 @@
 #include <nestsmith/ir/text/parse.h>
 #include <nestsmith/ir/text/print.h>
 #include <nestsmith/kernels/builtin.h>
+#include <nestsmith/transforms/script.h>
 
 #include <cmath>
 
@@ -157,25 +158,31 @@ TEST(CBackend, MatchesOnEachShapeOfVectorLoop) {
       "B[i] = A[2 * i] + A[4 * i + 3] + A[N - 1 - i] + A[5 * i] + f32(V[3 * i])",
       "B[i] = A[i64(V[i]) % N] + G[i, V[i] & 1] + G[i, 1]",
       "B[V[i] & 3] += A[i]; G[i, 0] = A[i]",
-      "tmp t: u8; t = 250; for k in 0..3 { if V[i] > 80 * k { t += V[i + k] } }; U[i] = t",
+      "tmp t: u8; t = 250; for k in 0..3 { if V[i] > 80 * i32(k) { t += V[i + k] } }; U[i] = t",
       "U[i] = (V[i] + 2 * V[i + 1] + V[i + 2]) / 3",
+      "U[i] = (V[i] < V[i + 1] ? min(V[i], U[i]) >> 1 : abs(V[i]) / 3) - (V[i] >> 9)",
+      "U[i] = 200 * V[i] + 50 * V[i + 1] >> 8",
+      "for k in 0..N / 4 { B[i] += S[i, 4 * k] - S[i, 4 * k + 1] * S[i, 4 * k + 2] / (S[i, 4 * k + 3] + 99) "
+      "}",
+      "for k in 0..N / 2 { B[i] += f32(D[i, 2 * k] - 2 * D[i, 2 * k + 1]) }",
+      "tmp T: f32[3]; for k in 0..3 { T[k] = A[i + k] }; T[V[i] % 3] += 1; B[i] = T[0] - T[V[i] & 1]",
       "let x = twice(A[i]); B[i] = exp(x); B[N] += x",
   });
   std::vector<Kernel> kernels;
   for (const std::string_view body : bodies) {
     kernels.push_back(parse_kernel(fmt::format(
         "fn twice(x: f32) -> f32 = x + x\nkernel k(N = 63) {{ in A: f32[5 * N]; inout B: f32[N + 4]\n"
-        "inout G: f32[N, 2]; in V: u8[3 * N + 2]; inout U: u8[N]\nfor i in 0..N {{ {} }} }}",
+        "inout G: f32[N, 2]; in V: u8[3 * N + 2]; inout U: u8[N]; in S: f32[N, N]; in D: f64[N, N]\nfor i in "
+        "0..N {{ {} }} }}",
         body)));
     Loop loop = *kernels.back()->body[0].as<Loop>();
     loop.marks.vector = kernels.size() % 2 == 0 ? 16 : 32;
     kernels.back() = kernels.back().with_body({statement(loop)});
     EXPECT_THAT(emit_c(kernels.back()), HasSubstr("#if defined(NS_VECTORS)")) << body;
   }
-  CCompileOptions options = with_vectors("-O0");
-  EXPECT_EQ(expect_like_interpreter(kernels, options), 0);
-  options.flags.emplace_back("-DNS_ANY_SIZES");
-  EXPECT_EQ(expect_like_interpreter(kernels, options), 0);
+  // A kernel that has sizes is written for any, and one that has none as it would be for its current ones.
+  for (size_t i = 0; i < bodies.size(); ++i) kernels.push_back(transform(kernels[i], "specialize"));
+  EXPECT_EQ(expect_like_interpreter(kernels, {.flags = {"-Og", "-march=native", "-DNS_ANY_SIZES"}}), 0);
 }
 
 TEST(CBackend, BlamesTheLaneThatIsOutOfBounds) {

@@ -104,6 +104,17 @@ TEST_F(EmittedC, UndoesAKernelThatStopsHalfway) {
             "ko");
 }
 
+TEST_F(EmittedC, ComesFromTuneWithAReport) {
+  write("k.c", "void f(int n, float *x) { for (int i = 0; i < n; i++) x[i] *= 2; }");
+  EXPECT_EQ(run("nestsmith tune k.c -e 'rename i cell' --trials 2 -o fast.c --report page.html").code, 0);
+  EXPECT_THAT(output_of("cc -c fast.c && nm fast.o"), HasSubstr("T f\n"));
+  EXPECT_THAT(read("fast.h"), HasSubstr("void f(int n, float *x);"));
+  const std::string page = read("page.html");
+  EXPECT_THAT(page, testing::AllOf(HasSubstr("<code>rename i cell</code>"), HasSubstr("<mark>cell"),
+                                   HasSubstr("<svg class=\"roofline\"")));
+  EXPECT_THAT(page, testing::Not(testing::ContainsRegex("<script|https?:|\"-?nan")));
+}
+
 TEST_F(EmittedC, SaysWhyItIsNoDropIn) {
   write("k.c", "void f(int n) { static int x[9]; for (int i = 0; i < n; i++) x[i] += i; }");
   const Outcome outcome = run("nestsmith show k.c --emit c");

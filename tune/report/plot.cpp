@@ -86,6 +86,8 @@ Markup roofline_plot(const KernelDemand& demand, const Roofs& roofs, std::span<c
   }
   shapes += segment("roof", x.place(roofs.operations / wide), top, x.end, top);
   shapes += label("end", x.end - 6, top - 8, fmt::format("peak: {}op/s", with_prefix(roofs.operations)));
+  // The start and the result go on top.
+  std::ranges::rotate(points, points.begin() + 1);
   for (const auto& [step, rate] : points) {
     const bool is_last = step + 1 == times.size();
     const bool is_named = step == 0 || is_last;
