@@ -15,7 +15,7 @@ uint64_t divided_up(uint64_t amount, uint64_t divisor) { return (amount - 1) / d
 }  // namespace
 
 Team::Team(const TeamPlan& plan, const Workspace& workspace)
-    : plan_(plan), workspace_(workspace), results_(plan.threads * shares_per_thread) {}
+    : plan_(plan), workspace_(workspace), results_(plan.threads * shares_per_thread), lots_(plan.threads) {}
 
 uint32_t Team::serve(EntryPoint entry) {
   workspace_.body().team = this;
@@ -33,23 +33,40 @@ uint32_t Team::run(const ThreadedLoop& loop) {
   const uint64_t length = divided_up(divided_up(trips, results_.size()), loop.grain) * loop.grain;
   const size_t shares = divided_up(trips, length);
 
-  std::atomic<size_t> next = 0;
+  const size_t threads = plan_.threads;
+  for (size_t thread = 0; thread < threads; ++thread) {
+    Lot& lot = lots_[thread];
+    lot.next.store((thread * shares + threads - 1) / threads, std::memory_order_relaxed);
+    lot.end = ((thread + 1) * shares + threads - 1) / threads;
+    lot.lots_emptied = 0;
+  }
+  // No later share matters.
+  std::atomic<size_t> failed = shares;
   const auto take_share = [&](size_t thread) {
-    const size_t share = next.fetch_add(1, std::memory_order_relaxed);
-    if (share >= shares) return false;
-    const uint64_t first = share * length;
-    results_[share] = run_share(loop, thread, lo + first, lo + first + std::min(length, trips - first));
-    // Every earlier share has been taken, and no later one matters.
-    if (results_[share].outcome != 0) next.store(shares, std::memory_order_relaxed);
-    return true;
+    for (size_t& emptied = lots_[thread].lots_emptied; emptied < threads; ++emptied) {
+      Lot& lot = lots_[(thread + emptied) % threads];
+      const size_t share = lot.next.fetch_add(1, std::memory_order_relaxed);
+      if (share >= lot.end || share > failed.load(std::memory_order_relaxed)) continue;
+      const uint64_t first = share * length;
+      results_[share] = run_share(loop, thread, lo + first, lo + first + std::min(length, trips - first));
+      if (results_[share].outcome != 0) {
+        failed.store(share, std::memory_order_relaxed);
+        emptied = threads;  // its workspace must keep the fault's details
+      }
+      return true;
+    }
+    return false;
   };
   if (plan_.pooled && shares > 1) {
-    run_on_pool(plan_.threads, [&](size_t thread) {
+    run_on_pool(threads, [&](size_t thread) {
       while (take_share(thread)) {
       }
     });
   } else {
-    for (size_t turn = 0; take_share(turn % plan_.threads);) ++turn;
+    for (bool goes_on = true; goes_on;) {
+      goes_on = false;
+      for (size_t thread = 0; thread < threads; ++thread) goes_on |= take_share(thread);
+    }
   }
   return conclude(loop, std::span(results_).first(shares));
 }

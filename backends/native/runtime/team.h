@@ -1,12 +1,14 @@
 #pragma once
 // Runs a kernel's threaded loops on the pool.
 //
-// A loop is cut into shares of consecutive iterations, which threads take in order as they come free. Each
-// thread runs its shares in its own part of the workspace, so temporaries and the stack are private. The
-// outcome is the one that running the shares in order would have had.
+// A loop is cut into shares of consecutive iterations. Each thread starts on a lot of its own, the same one
+// each time, so that its cache still holds the data; then it helps the others. It runs its shares in its own
+// part of the workspace, so temporaries and the stack are private. The outcome is the one that running the
+// shares in order would have had.
 
 #include <nestsmith/backends/native/runtime/workspace.h>
 
+#include <atomic>
 #include <span>
 #include <vector>
 
@@ -48,6 +50,13 @@ class Team {
     uint64_t spent = 0;
   };
 
+  // The shares that one thread starts on.
+  struct alignas(64) Lot {
+    std::atomic<size_t> next = 0;
+    size_t end = 0;
+    size_t lots_emptied = 0;  // by that thread, counting from its own
+  };
+
   uint32_t run(const ThreadedLoop& loop);
   Result run_share(const ThreadedLoop& loop, size_t thread, uint64_t first, uint64_t end);
   uint32_t conclude(const ThreadedLoop& loop, std::span<const Result> results);
@@ -55,6 +64,7 @@ class Team {
   const TeamPlan& plan_;
   const Workspace& workspace_;
   std::vector<Result> results_;  // by share
+  std::vector<Lot> lots_;        // by thread
 };
 
 }  // namespace nestsmith::native
