@@ -115,6 +115,18 @@ TEST_F(NativeLanes, AChoiceOfTheLesserIsOneInstruction) {
   }
 }
 
+TEST_F(NativeLanes, BoundsFromDataAreCheckedAtBothEnds) {
+  const Kernel kernel = parse_kernel(R"(kernel k() { in ends: i32[2]; in A: i32[41]; out B: i32[40, 20]
+    for j in 0..40 { for i in ends[0]..ends[1] { B[j, i - 1] = A[2 * i - 1] + A[i] } } })");
+  for (const int width : {0, 8}) {
+    for (const auto& ends : {std::array{1, 21}, std::array{0, 21}, std::array{1, 22}, std::array{30, 5}}) {
+      Arguments inputs = seeded_arguments(kernel, 1);
+      std::ranges::copy(ends, inputs[0].view<int32_t>().begin());
+      EXPECT_EQ(native_mismatch(at_width(kernel, width), inputs), "");
+    }
+  }
+}
+
 TEST_F(NativeLanes, GroupsSideBySideKeepTheirOwnNames) {
   for (const Type type : element_types) {
     expect_right_at_every_width(for_type(R"(kernel k(N = 139) { in A: TYPE[5, N]; inout B: TYPE[4, N]

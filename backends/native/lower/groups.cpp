@@ -78,7 +78,7 @@ void Lowering::lower_abreast(const Stmt& stmt) {
 void Lowering::lower_groups(const Loop& loop, const Value& lo, const Value& hi) {
   const int lanes = values_.lanes();
   const int step = lanes * groups_abreast(loop);
-  const Scope inside = scope_.inside(loop);
+  const Scope inside = inside_of(loop);
   const auto full_step = [&](const Value& first) { lower_lanes(loop, inside, first, step); };
   const auto partial_group = [&](const Value& first, const Value& count) {
     const Value lane = values_.cast({.stride = 1}, Type::I32);

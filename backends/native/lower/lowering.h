@@ -158,6 +158,11 @@ class Lowering {
   uint32_t add_site(FaultSite site);
   void check(Cond fails, Reg a, Reg b, const FaultSite& site);
 
+  // versioned_loops.cpp
+  void lower_versions(const Loop& loop, const Value& lo, const Value& hi);
+  [[nodiscard]] std::optional<Interval> safe_counter_values(const Loop& loop) const;
+  [[nodiscard]] Scope inside_of(const Loop& loop) const;
+
   // carried_cells.cpp
   void lower_scalar_loop(const Loop& loop, const Value& lo, const Value& hi);
   [[nodiscard]] std::optional<Exprs> cell_to_carry(const Store& store, const Loop& loop) const;
@@ -277,6 +282,7 @@ class Lowering {
   int64_t workspace_top_;
   const Stmt* stmt_ = nullptr;
   CountedLoop* loop_ = nullptr;
+  Expr known_of_counter_;  // in the quick version of an innermost loop
   std::vector<CarriedCell> carried_;
   Invocation invocation_;
   Reg call_depth_ = no_reg;  // set in a function that is not inlined

@@ -170,7 +170,7 @@ void Lowering::lower_loop(const Loop& loop) {
   spend_budget(trips);
   const bool threaded = loop.marks.parallel && shared_.options.threaded && kind_ == FunctionKind::Body &&
                         plan_ == nullptr && !(trips.is_integer_constant() && trips.constant == 1);
-  threaded ? lower_threaded_loop(loop, lo, hi) : lower_iterations(loop, lo, hi);
+  threaded ? lower_threaded_loop(loop, lo, hi) : lower_versions(loop, lo, hi);
   if (guarded) builder_.close_if();
 }
 
@@ -189,7 +189,7 @@ void Lowering::lower_iterations(const Loop& loop, const Value& lo, const Value& 
 
 void Lowering::lower_iteration(const Loop& loop, const Value& index) {
   names_[loop.var].value = index;
-  lower_block(loop.body, scope_.inside(loop));
+  lower_block(loop.body, inside_of(loop));
 }
 
 bool Lowering::runs_at_least_once(const Loop& loop, const Value& trips) const {
