@@ -19,6 +19,11 @@ constexpr double least_weight = 0.03;
 
 constexpr double transposed = 2;
 
+bool is_transposed(const Touch& touch, size_t place) {
+  return !touch.writes && touch.strides.back() == 1 && std::isfinite(touch.strides[place]) &&
+         touch.strides[place] > longest_shuffled;
+}
+
 double access_cost(const Leaf& leaf, const Touch& touch, size_t place, bool is_relaxed) {
   if (touch.declared_depth > place) return 0.5;
   const double stride = std::abs(touch.strides[place]);
@@ -121,9 +126,8 @@ int64_t pick_lanes(const Leaf& leaf, const Machine& machine, LeafChoices& choice
   return std::min<int64_t>(registers * lanes_in_register(leaf, machine), limits::vector_width);
 }
 
-bool is_transposed(const Touch& touch, size_t place) {
-  return !touch.writes && touch.strides.back() == 1 && std::isfinite(touch.strides[place]) &&
-         touch.strides[place] > longest_shuffled;
+bool transposes(const Leaf& leaf, size_t place) {
+  return std::ranges::any_of(leaf.touches, [&](const Touch& touch) { return is_transposed(touch, place); });
 }
 
 bool is_reused(const Leaf& leaf, const Touch& touch) {

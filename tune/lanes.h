@@ -40,7 +40,7 @@ int64_t pick_lanes(const Leaf& leaf, const Machine& machine, LeafChoices& choice
 constexpr double longest_shuffled = 4;
 
 // Do the lanes at that place load a row each, along which the innermost loop then walks?
-bool is_transposed(const Touch& touch, size_t place);
+bool transposes(const Leaf& leaf, size_t place);
 
 // Does a loop of some length come back to the cells that this access loads?
 bool is_reused(const Leaf& leaf, const Touch& touch);

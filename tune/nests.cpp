@@ -4,6 +4,7 @@
 #include <nestsmith/transforms/rewrite/estimates.h>
 #include <nestsmith/transforms/rewrite/names.h>
 #include <nestsmith/tune/blocking.h>
+#include <nestsmith/tune/jamming.h>
 
 #include <algorithm>
 #include <cmath>
@@ -31,11 +32,6 @@ void set_ordered_sums_apart(const Workbench& bench) {
   }
 }
 
-int count_guards(const Site& loop) {
-  return static_cast<int>(
-      std::ranges::count_if(loop.inside(), [](const Site& site) { return site.is<If>(); }));
-}
-
 class NestArranger {
  public:
   NestArranger(const Workbench& bench, const LeafName& name, std::set<Name>& settled)
@@ -53,20 +49,14 @@ class NestArranger {
     if (place) vector_ = leaf()->var(*place);
     if (place && *place != leaf()->last()) place_vector_loop(*place);
     if (!leaf()) return;
-    const Jam jam = plan_jam();
+    const Jam jam = plan_jam(*leaf(), leaf()->place_of(vector_), settled_, bench_.machine, choices_);
     if (place) block_and_pack(draft_, label_, choices_, vector_, jam.lanes);
     promote_cells();
-    if (!jam.loop.empty()) jam_rows(jam);
+    if (!jam.loop.empty() && jam_rows(draft_, label_, jam, choices_)) settled_.insert(original_of(jam.loop));
     unroll_inner_loops();
   }
 
  private:
-  struct Jam {
-    Name loop;
-    int64_t rows = 0;
-    int64_t lanes = 1;
-  };
-
   // As the kernel is now.
   [[nodiscard]] std::optional<Leaf> leaf() const { return leaf_at(draft_.outline(), label_); }
 
@@ -131,57 +121,6 @@ class NestArranger {
     isolate(draft_, vector_, label_, is_block ? 0 : choices_.pick("isolated rows", around(16, {8, 32, 64})));
   }
 
-  static bool transposes(const Leaf& leaf, size_t place) {
-    return std::ranges::any_of(leaf.touches, [&](const Touch& touch) { return is_transposed(touch, place); });
-  }
-
-  // Rows pay where they share loads, or where one chain of updates would leave the processor waiting.
-  Jam plan_jam() {
-    const Leaf now = *leaf();
-    const std::optional<size_t> vector = vector_.empty() ? std::nullopt : now.place_of(vector_);
-    const bool is_tile = vector && *vector != now.last() && now.accumulates();
-    const auto is_carried = [&](const Touch& store) {
-      return store.writes && std::ranges::any_of(now.touches, [&](const Touch& other) {
-               return other.buffer == store.buffer && !other.writes;
-             });
-    };
-    const bool waits = !vector && (now.accumulates() || std::ranges::any_of(now.touches, is_carried));
-    std::vector<double> weights(now.chain.size());
-    for (size_t place = 0; place < now.last(); ++place) {
-      if (place == vector || now.trips[place] < 2 || settled_.contains(original_of(now.var(place)))) continue;
-      const auto is_shared = [&](const Touch& touch) {
-        return !touch.writes && touch.moves_with(now.last()) && !touch.moves_with(place) &&
-               (!vector || touch.moves_with(*vector));
-      };
-      const auto is_updated_again = [&](const Touch& touch) {
-        return touch.writes && !touch.moves_with(place) && touch.declared_depth <= place;
-      };
-      const bool shares = std::ranges::any_of(now.touches, is_shared);
-      const bool pays = !std::ranges::any_of(now.touches, is_updated_again) &&
-                        ((shares && now.accumulates()) || (waits && place + 1 == now.last()));
-      weights[place] = pays ? 2 + 0.01 * static_cast<double>(place) : shares ? 0.6 : 0.25;
-    }
-    Jam jam;
-    const std::optional<size_t> place = choices_.pick_loop("jam", now, weights, 1);
-    const auto sums = std::max<int64_t>(1, std::ranges::count_if(now.touches, &Touch::writes));
-    if (vector) {
-      const int64_t usual = is_tile && !place && sums == 1 && !transposes(now, *vector) ? 4 : 2;
-      jam.lanes = pick_lanes(now, bench_.machine, choices_, usual);
-    }
-    if (!place) return jam;
-    const int64_t registers =
-        vector ? std::max<int64_t>(1, jam.lanes / lanes_in_register(now, bench_.machine)) : 1;
-    const int64_t fitting = bench_.machine.vector_registers * 3 / 4 / (registers * sums);
-    const int64_t usual = is_tile                        ? std::clamp<int64_t>(fitting, 2, 12)
-                          : waits && now.accumulates()   ? 8
-                          : vector && !now.accumulates() ? 2
-                                                         : 4;
-    jam.loop = now.var(*place);
-    jam.rows = std::min(choices_.pick("rows abreast", around(usual, {2, 3, 4, 5, 6, 8, 12})),
-                        fixed_trips(*now.chain[*place]).value_or(INT64_MAX));
-    return jam;
-  }
-
   void promote_cells() {
     const std::optional<Leaf> now = leaf();
     if (!now) return;
@@ -194,42 +133,9 @@ class NestArranger {
     for (const Name buffer : buffers) draft_.apply("promote {}", buffer);
   }
 
-  // Copies whose inner bounds differ cannot share loops that declare a tmp, and copies that depend on the
-  // row before must trail it.
-  bool jam(Name loop, int64_t rows) {
-    if (draft_.apply("unroll_jam {} by {}", loop, rows)) return true;
-    const std::optional<Leaf> now = leaf();
-    const std::optional<size_t> place = now ? now->place_of(loop) : std::nullopt;
-    if (!place || now->var(*place) != loop || *place == now->last()) return false;
-    const Name inner = now->var(*place + 1);
-    Names tmps;
-    for (const Site& site : now->chain[*place + 1]->inside()) {
-      if (site.is<Buffer>()) tmps.push_back(site.buffer().name);
-    }
-    return draft_.attempt([&] {
-      for (const Name tmp : tmps) draft_.apply("expand {} along {}", tmp, inner);
-      if (tmps.empty()) draft_.apply("skew {} by 1 along {}", inner, loop);
-      return draft_.apply("unroll_jam {} by {}", loop, rows);
-    });
-  }
-
-  void jam_rows(const Jam& plan) {
-    const Site* before = draft_.loop(plan.loop);
-    if (before == nullptr) return;
-    const int guards = count_guards(*before);
-    const int64_t leftovers = fixed_trips(*before).value_or(0) % plan.rows;
-    if (!jam(plan.loop, plan.rows)) return;
-    settled_.insert(original_of(plan.loop));
-    const Site* jammed = draft_.loop(plan.loop);
-    const bool is_ragged = count_guards(*jammed) > guards * plan.rows;
-    if (const Site* rest = jammed->next(); leftovers >= 2 && rest != nullptr && rest->is<Loop>())
-      draft_.apply("unroll_jam {} by {}", rest->loop().var, leftovers);
-    if (is_ragged && choices_.flip("cut ragged rows", true)) draft_.apply("optimize_conditionals");
-  }
-
   // Four columns of a transposed load share their shuffles.
   [[nodiscard]] int64_t usual_unrolling(const Leaf& leaf) const {
-    const std::optional<size_t> place = vector_.empty() ? std::nullopt : leaf.place_of(vector_);
+    const std::optional<size_t> place = leaf.place_of(vector_);
     return place && transposes(leaf, *place) ? 4 : 0;
   }
 

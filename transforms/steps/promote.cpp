@@ -128,7 +128,7 @@ struct Promote {
     const Type type = outline.scope(*first).buffer(buffer)->type;
     const Name scalar = fresh_name(outline, buffer.str() + "_cell");
     const auto label = [&](const char* suffix) { return fresh_name(outline, scalar.str() + suffix); };
-    const Store* opening = first->stmt->as<Store>();
+    const auto* opening = first->stmt->as<Store>();
     Block code = {statement(Buffer{scalar, type, {}})};
     if (opening == nullptr || opening->update || mentions(opening->value, buffer))
       code.push_back(statement(Store{label("_in"), scalar, {}, load(buffer, type, cell.indices)}));
