@@ -327,6 +327,16 @@ std::string Prelude::text() const {
 #pragma GCC diagnostic ignored "-Wunused-function"
 #endif
 )";
+    // With fmas, it is this allocator that spills.
+    const auto is_fma = [](const auto& definition) { return definition.first.starts_with("ns_fma_"); };
+    if (std::ranges::none_of(vector_definitions_, is_fma)) {
+      text += R"(
+// GCC's usual allocator spills from a tile that needs every register.
+#if defined(__GNUC__) && !defined(__clang__) && defined(__AVX2__)
+#pragma GCC optimize("ira-algorithm=priority", "ira-region=one")
+#endif
+)";
+    }
   }
   for (const auto& helper : helpers_) text += '\n' + helper.second;
   return vector_definitions_.empty() ? text : text + vector_text();

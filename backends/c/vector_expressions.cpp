@@ -127,7 +127,7 @@ Text VectorExpressionWriter::loaded_lanes(const Load& read, Type lane) {
 
 Expr VectorExpressionWriter::without_calls(const Expr& expr) {
   if (!expr->has_call) return expr;
-  const Expr inner = map_children(expr, [&](const Expr& child) { return without_calls(child); });
+  Expr inner = map_children(expr, [&](const Expr& child) { return without_calls(child); });
   const auto* callee = inner.as<Call>();
   // An argument that the body does not use must still be checked.
   if (callee == nullptr || may_recurse(*kernel_, callee->function) ||

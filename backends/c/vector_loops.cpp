@@ -351,7 +351,7 @@ void VectorLoopWriter::in_lanes(const Store& store) {
   if (std::ranges::all_of(store.indices, [&](const Expr& index) { return stride_of(index) == 0; })) {
     // Compilers keep partial results for an integer reduction, and know instructions that are made for it.
     group_->is_refused |= store.update && !is_float(type);
-    const Text target = cell(store.buffer, store.indices, true);
+    Text target = cell(store.buffer, store.indices, true);
     return store_in_turn(store, [&](const std::string&) { return target; });
   }
   LaneCells cells = cells_of(store.buffer, store.indices, true);
