@@ -5,7 +5,9 @@
 #include <nestsmith/tune/report/report.h>
 #include <nestsmith/tune/tune.h>
 
+#include <filesystem>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "c_output.h"
 #include "interrupt.h"
@@ -71,7 +73,12 @@ class TuneCommand final : public KernelCommand {
   }
 
   Exit use(const LoadedKernel& loaded, Format format) override {
-    for (const std::string& path : {out_path_, report_path_}) check_output_path(path, loaded);
+    std::set<std::filesystem::path> outputs;
+    for (const std::string& path : {out_path_, report_path_, log_path_}) {
+      check_output_path(path, loaded);
+      if (!path.empty() && !outputs.insert(std::filesystem::weakly_canonical(path)).second)
+        throw Error(fmt::format("{} is named for two outputs", path));
+    }
     const Tuned tuned = tune_with_progress(loaded.kernel());
     // With the steps that were given, so that it applies to the kernel as it was read.
     LoadedKernel whole = loaded;
@@ -103,9 +110,9 @@ class TuneCommand final : public KernelCommand {
                        time_text(*tuned.relaxed_seconds)));
     }
     // Last, so that a path that cannot be written loses nothing.
-    if (!log_path_.empty()) write_file(log_path_, log_);
     if (!out_path_.empty()) write_file(out_path_, text);
     if (emits_c) c_.write_header_beside(out_path_, whole);
+    if (!log_path_.empty()) write_file(log_path_, log_);
     if (!report_path_.empty())
       write_file(report_path_, tuning_report(whole.history, {.threads = tuning_.threads}));
     return Exit::Fine;

@@ -100,12 +100,14 @@ bool isolate(Draft& draft, Name loop, Name label, int64_t rows) {
     const std::optional<Leaf> leaf = leaf_at(draft.outline(), label);
     const Site& around = *draft.loop(loop);
     const Site* inner = leaf->chain[*leaf->place_of(loop) + 1];
+    if (inner->parent != &around) return false;
     // The stores just before the inner loop start its sums.
     std::string cuts = inner->next() != nullptr ? inner->loop().var.str() : "";
     Name last_loop;
     for (const Site* site = &around + 1; site != nullptr && site < inner; site = site->next()) {
       if (site->is<Loop>()) last_loop = site->loop().var;
     }
+    if (last_loop.empty() && cuts.empty()) return false;
     for (const Name tmp : tmps_directly_in(around)) draft.apply("expand {} along {}", tmp, loop);
     return draft.apply("distribute {} after {} {}", loop, last_loop, cuts);
   });

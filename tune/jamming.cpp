@@ -25,8 +25,12 @@ double promise_of_jamming(const Leaf& leaf, size_t place, std::optional<size_t> 
   };
   const bool shares = std::ranges::any_of(leaf.touches, is_shared);
   const bool hides_latency = !vector && place + 1 == leaf.last() && is_one_chain(leaf);
+  const bool shares_shuffles =
+      vector == leaf.last() && std::ranges::any_of(leaf.touches, [&](const Touch& touch) {
+        return !touch.writes && touch.strides[place] == 1 && touch.strides.back() > longest_shuffled;
+      });
   const bool pays = std::ranges::none_of(leaf.touches, is_updated_again) &&
-                    ((shares && leaf.accumulates()) || hides_latency);
+                    ((shares && leaf.accumulates()) || hides_latency || shares_shuffles);
   if (pays) return 2 + 0.01 * static_cast<double>(place);
   return shares ? 0.6 : 0.25;
 }
@@ -72,7 +76,7 @@ Jam plan_jam(const Leaf& leaf, std::optional<size_t> vector, const std::set<Name
   }
   if (!place) return jam;
 
-  int64_t usual = (vector ? 2 : 4) * (leaf.accumulates() ? 2 : 1);
+  int64_t usual = !vector && leaf.accumulates() ? 8 : 4;
   if (is_tile) {
     // The rest of the registers hold the operands.
     const int64_t in_a_row = sums * std::max<int64_t>(1, jam.lanes / lanes_in_register(leaf, machine));

@@ -16,6 +16,7 @@ namespace {
 constexpr double least_busy_share = 0.02;
 constexpr int64_t most_unrolled_trips = 8;
 constexpr int64_t most_isolated_rows = 64;
+constexpr double shortest_row = 32;
 constexpr int most_arranged_leaves = 12;
 
 // A sum that must keep its order would hold back the rest of its loop.
@@ -44,6 +45,7 @@ class NestArranger {
   void run() {
     swap_loops();
     if (!leaf()) return;
+    flatten_channels();
     cut_at_pivot();
     const std::optional<size_t> place = pick_vector_loop(bench_, *leaf(), choices_);
     if (place) vector_ = leaf()->var(*place);
@@ -67,6 +69,20 @@ class NestArranger {
     weights.front() = 0;
     if (const auto place = choices_.pick_loop("swap", *now, weights, 1))
       swap_with_enclosing(draft_, now->var(*place));
+  }
+
+  // Interleaved channels that all get the same treatment are one long row.
+  void flatten_channels() {
+    const Leaf now = *leaf();
+    const size_t last = now.last();
+    const auto is_adjacent = [&](const Touch& touch) {
+      return touch.declared_depth > last ||
+             ((touch.strides[last] == 0 || touch.strides[last] == 1) &&
+              touch.strides[last - 1] == touch.strides[last] * now.trips[last]);
+    };
+    if (last == 0 || now.trips[last] >= shortest_row || !std::ranges::all_of(now.touches, is_adjacent))
+      return;
+    if (choices_.flip_shape("flatten", true)) draft_.apply("flatten {} {}", now.var(last - 1), now.var(last));
   }
 
   // A row's dependence on one of its own cells, as on a pivot, may be all that keeps it out of lanes.

@@ -7,6 +7,7 @@ History schedule(const Kernel& kernel, Choices& choices, const Machine& machine,
   const Workbench bench{draft, choices, machine};
   draft.apply("specialize");
   if (draft.allows("simplify") && choices.flip("simplify", true, 0.1)) draft.apply("simplify");
+  draft.apply("form_reductions");
   if (draft.allows("tail_call_optimization") && choices.flip("tail calls", true))
     draft.apply("tail_call_optimization");
   join_stages(bench);

@@ -10,6 +10,8 @@ constexpr RunLimits tuning_limits{
 // A first run has cold caches and branches, which matters little once it is this long.
 constexpr double long_first_run = 0.1;
 constexpr double cold_start = 50e-6;
+// What cold caches can add to a run.
+constexpr double longest_warming = 10e-3;
 constexpr double hopeless = 1.6;
 
 }  // namespace
@@ -26,8 +28,12 @@ double Track::seconds(const Kernel& candidate, double duration, double rival) co
   const cost::Runner runner(code, *workload_);
   if (!candidate->relaxed) runner.require(workload_->outputs);
   runner.accept();
-  const double first = runner.first_seconds();
-  if (first > hopeless * rival + cold_start || first > std::max(duration, long_first_run)) return first;
+  double first = runner.first_seconds();
+  if (first > std::max(duration, long_first_run)) return first;
+  if (first > hopeless * rival + cold_start) {
+    if (first < rival + longest_warming) first = runner.least_seconds({.most_time = Seconds(0)});
+    if (first > hopeless * rival + cold_start) return first;
+  }
   const MeasureOptions options{.samples = 2,
                                .least_time = Seconds(duration),
                                .most_time = Seconds(duration),

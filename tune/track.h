@@ -10,8 +10,9 @@ class Track {
   // Runs the start once. Throws CostError if it faults or is past a limit.
   Track(const Kernel& start, int threads);
 
-  // The least time of a run, over about `duration`. A candidate that is far slower than `rival` runs once.
-  // Throws CostError if it faults, is past a limit, or is strict and gives other outputs than the start.
+  // The least time of a run, over about `duration`. A candidate that is far slower than `rival` runs once or
+  // twice. Throws CostError if it faults, is past a limit, or is strict and gives other outputs than the
+  // start.
   [[nodiscard]] double seconds(const Kernel& candidate, double duration, double rival) const;
   [[nodiscard]] double start_seconds(double duration) const;
 

@@ -15,6 +15,8 @@ constexpr int final_rounds = 3;
 constexpr double final_duration = 5e-3;
 // Times within this ratio count as equal.
 constexpr double noise = 1.015;
+// A time within this ratio of the best may have been unlucky.
+constexpr double close = 1.2;
 constexpr double worth_relaxing = 1.1;
 
 Machine this_machine(int threads) {
@@ -40,7 +42,11 @@ class Tuner {
       result_.history = shortened(winner->history, memo_, std::bind_front(&Tuner::is_as_good, this));
       track_.validate(result_.history.kernel());
     }
-    if (!result_.history.start->relaxed && !stopped_) try_relaxing();
+    try {
+      if (!result_.history.start->relaxed && !stopped_) try_relaxing();
+    } catch (const CostError& error) {
+      if (error.kind != CostError::Kind::TooLarge) throw;
+    }
     result_.trials = search_.trials();
     result_.pruned = search_.pruned();
     return std::move(result_);
@@ -63,7 +69,8 @@ class Tuner {
 
   // A relaxed kernel runs once more as it came, on inputs where nothing rounds.
   [[nodiscard]] double time_to_validate() const {
-    return (result_.history.start->relaxed ? 1.2 * result_.baseline_seconds : 0) + 4 * best_seconds();
+    return (result_.history.start->relaxed ? 1.2 * result_.baseline_seconds : 0) + 5 * best_seconds() +
+           4 * final_duration;
   }
 
   [[nodiscard]] double time_to_finish() const {
@@ -88,18 +95,18 @@ class Tuner {
   std::optional<Candidate> run_finals() {
     std::vector<Candidate> finalists;
     for (const Candidate& candidate : search_.ranking()) {
-      if (finalists.size() < most_finalists && candidate.seconds < 1.2 * best_seconds())
+      if (finalists.size() < most_finalists && candidate.seconds < close * best_seconds())
         finalists.push_back(candidate);
     }
     const bool is_close = result_.baseline_seconds < 2 * best_seconds();
-    for (int round = 0; round < final_rounds && (round == 0 || has_time()); ++round) {
+    for (int round = 0; round < final_rounds && has_time(); ++round) {
       if (is_close) {
         result_.baseline_seconds = std::min(result_.baseline_seconds, track_.start_seconds(final_duration));
         result_.seconds = result_.baseline_seconds;
       }
       for (Candidate& finalist : finalists) {
-        const double seconds = track_.seconds(finalist.history.kernel(), final_duration, finalist.seconds);
-        finalist.seconds = round == 0 ? seconds : std::min(finalist.seconds, seconds);
+        const double seconds = track_.seconds(finalist.history.kernel(), final_duration, INFINITY);
+        finalist.seconds = std::min(finalist.seconds, seconds);
       }
     }
     const auto winner = std::ranges::min_element(finalists, {}, &Candidate::seconds);
@@ -116,7 +123,9 @@ class Tuner {
       // Without its first steps, a schedule may be as slow as the start.
       if (winning_seconds_ > final_duration / 4 && modelled_cost(shorter) > 2 * modelled_cost(longer))
         return false;
-      const double seconds = track_.seconds(shorter, final_duration, winning_seconds_);
+      double seconds = track_.seconds(shorter, final_duration, winning_seconds_);
+      if (seconds > noise * winning_seconds_ && seconds < close * winning_seconds_)
+        seconds = track_.seconds(shorter, 2 * final_duration, INFINITY);
       if (seconds > noise * winning_seconds_) return false;
       result_.seconds = seconds;
       winning_seconds_ = std::min(winning_seconds_, seconds);
@@ -136,6 +145,7 @@ class Tuner {
       Choices same = choices;
       const History history = schedule(relaxed, choices, machine_, memo_);
       if (history.script() == schedule(result_.history.start, same, machine_, memo_).script()) continue;
+      if (elapsed() + result_.seconds > options_.seconds) return;
       const double seconds = track_.seconds(history.kernel(), final_duration, result_.seconds);
       if (seconds * worth_relaxing < result_.seconds)
         result_.relaxed_seconds = std::min(seconds, result_.relaxed_seconds.value_or(seconds));

@@ -1,6 +1,7 @@
 // Rewrites that keep every bit, and show the steps what C can only spell out.
 
 #include <nestsmith/ir/traverse.h>
+#include <nestsmith/transforms/rewrite/updates.h>
 
 #include <map>
 
@@ -14,8 +15,6 @@ const Store* sole_store(const Block& block) {
   const Store* store = block.size() == 1 ? block[0].as<Store>() : nullptr;
   return store != nullptr && !store->update ? store : nullptr;
 }
-
-Expr cell_of(const Store& store) { return load(store.buffer, store.value.type(), store.indices); }
 
 Stmt as_select(const Stmt& stmt) {
   const auto* branch = stmt.as<If>();
@@ -37,33 +36,6 @@ Stmt as_select(const Stmt& stmt) {
   const bool tests_scalar = yes->indices.empty() && test != nullptr && is_comparison(test->op) &&
                             std::ranges::any_of(test->args, is_cell);
   return branch->else_body.empty() && (is_extreme || tests_scalar) ? statement(merged, stmt->where) : stmt;
-}
-
-// For integers, `x + a - b` without its x.
-Expr without_summand(const Expr& sum, const Expr& cell) {
-  const auto* apply = sum.as<Apply>();
-  if (apply == nullptr || (apply->op != Op::Add && apply->op != Op::Sub)) return {};
-  const Expr& last = apply->args[1];
-  if (apply->args[0] == cell) return apply->op == Op::Add ? last : -last;
-  const Expr rest = without_summand(apply->args[0], cell);
-  return rest ? operation(apply->op, {rest, last}) : Expr();
-}
-
-Store as_update(Store store) {
-  const auto* apply = store.value.as<Apply>();
-  if (apply == nullptr || std::ranges::count(update_ops, apply->op) == 0) return store;
-  const Expr cell = cell_of(store);
-  const Op op = apply->op;
-  const bool is_extreme = op == Op::Min || op == Op::Max;
-  const bool is_exact = !is_float(cell.type());
-  const bool commutes = is_extreme ? is_exact : op != Op::Sub && op != Op::Div;
-  const size_t usual = is_extreme ? 1 : 0;
-  for (const size_t side : {usual, 1 - usual}) {
-    if (apply->args[side] == cell && (side == usual || commutes))
-      return {store.label, store.buffer, store.indices, apply->args[1 - side], op};
-  }
-  const Expr rest = is_exact ? without_summand(store.value, cell) : Expr();
-  return rest ? Store{store.label, store.buffer, store.indices, rest, Op::Add} : store;
 }
 
 Block with_updates(const Block& block, std::map<Name, Type>& cell_types) {

@@ -48,6 +48,13 @@ TEST_F(Tune, NamesAFaultInTheKernel) {
   EXPECT_THAT(run("nestsmith tune axpy --time 0"), fails_with(2, "--time"));
 }
 
+TEST_F(Tune, OverwritesNeitherTheKernelNorAnotherOutput) {
+  write("k.nest", output_of("nestsmith show axpy"));
+  for (const std::string option : {"-o", "--log", "--report"})
+    EXPECT_THAT(run("nestsmith tune k.nest " + option + " k.nest"), fails_with(2, "will not overwrite"));
+  EXPECT_THAT(run("nestsmith tune k.nest -o out --log out"), fails_with(2, "two outputs"));
+}
+
 TEST_F(Tune, StillPrintsTheScriptIfTheFileCannotBeWritten) {
   const Outcome outcome = run("nestsmith tune axpy --trials 1 -e 'rename i cell' -o absent/fast.steps");
   EXPECT_EQ(outcome.code, 2);

@@ -87,6 +87,25 @@ TEST(Schedule, TransposesAnOperandThatLiesAcrossTheLanes) {
   EXPECT_THAT(first_script(at_real_sizes("gemm")), HasSubstr("transpose B_pack to 1 0"));
 }
 
+TEST(Schedule, CopesWithAGuardedSumBesideAnotherLoop) {
+  const Kernel kernel =
+      parse_kernel(R"(kernel k(N = 40) { in c: i32; in x: f32[N, N]; inout o: f32[N]; out y: f32[N, N]
+    for i in 0..N {
+      if c > -1000 { for k in 0..N { o[i] += x[i, k] * x[i, k] } }
+      for j in 0..N { y[i, j] = x[i, j] } } })");
+  Random random(3);
+  expect_right_schedules(kernel, 10, random);
+}
+
+TEST(Schedule, RunsInterleavedChannelsAsOneRow) {
+  const Kernel kernel = parse_kernel(R"(kernel k(N = 100) { in A: u8[2, N + 1, 3]; out B: u8[2, N, 3]
+    for y in 0..2 { for x in 0..N { for c in 0..3 { B[y, x, c] = max(A[y, x, c], A[y, x + 1, c]) } } } })");
+  const Kernel tuned = transform(kernel, first_script(kernel));
+  EXPECT_THAT(NativeKernel(tuned, {.isa = Isa::Avx2}).assembly(), HasSubstr("vpmaxub"));
+  Random random(4);
+  expect_right_schedules(kernel, 10, random);
+}
+
 TEST(Choices, KeepsOtherDecisionsWhenOneChanges) {
   const auto decide = [](Choices& choices) {
     const int64_t first = choices.pick("first", {{1}, {2, 0.5}});

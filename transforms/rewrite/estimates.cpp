@@ -1,3 +1,4 @@
+#include <nestsmith/ir/flat_subscripts.h>
 #include <nestsmith/transforms/rewrite/estimates.h>
 
 namespace nestsmith {
@@ -83,9 +84,11 @@ std::optional<double> Strides::of_value(const Expr& expr) const {
 }
 
 std::optional<double> Strides::of_cell(const Buffer& buffer, const Exprs& indices) const {
+  const std::optional<Exprs> overrunning =
+      indices.empty() ? std::nullopt : as_overrunning(indices, sizes_.range(buffer.dims.back()).hi);
   double cells = 0;
   for (size_t dim = 0; dim < indices.size(); ++dim) {
-    const std::optional<double> stride = of_value(indices[dim]);
+    const std::optional<double> stride = of_value(overrunning ? (*overrunning)[dim] : indices[dim]);
     if (!stride) return std::nullopt;
     cells = cells * static_cast<double>(sizes_.range(buffer.dims[dim]).hi) + *stride;
   }

@@ -11,7 +11,7 @@ StepKind split_step(), tile_step(), reorder_step(), interchange_step(), fuse_ste
     slice_head_step(), slice_tail_step(), cut_step(), unswitch_step(), optimize_conditionals_step(),
     inline_step(), inline_all_step(), compute_at_step(), cache_step(), promote_step(), rfactor_step(),
     compress_step(), compress_all_step(), expand_step(), transpose_step(), split_dim_step(), simplify_step(),
-    eliminate_dead_stores_step(), contract_step(), specialize_step(), rename_step();
+    eliminate_dead_stores_step(), form_reductions_step(), contract_step(), specialize_step(), rename_step();
 
 inline constexpr std::array builtin_steps = {split_step,
                                              tile_step,
@@ -48,6 +48,7 @@ inline constexpr std::array builtin_steps = {split_step,
                                              split_dim_step,
                                              simplify_step,
                                              eliminate_dead_stores_step,
+                                             form_reductions_step,
                                              contract_step,
                                              specialize_step,
                                              rename_step};

@@ -242,6 +242,7 @@ class Lowering {
 
   // places.cpp
   [[nodiscard]] const Storage& storage_of(Name buffer) const { return *names_.find(buffer)->storage; }
+  std::optional<Exprs> overrunning_subscripts(const Storage& storage, const Exprs& indices);
   Place locate(Name buffer, const Exprs& indices, bool writes);
   void check_subscript(const Value& index, FaultSite site);
   Address address_of(const Place& place, int64_t cells_further = 0);

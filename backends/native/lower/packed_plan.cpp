@@ -1,6 +1,7 @@
 #include <nestsmith/backends/native/lower/packed_plan.h>
 #include <nestsmith/backends/native/lower/stored_range.h>
 #include <nestsmith/ir/extremes.h>
+#include <nestsmith/ir/flat_subscripts.h>
 #include <nestsmith/ir/traverse.h>
 
 #include <bit>
@@ -106,10 +107,11 @@ class PackedPlanner {
   [[nodiscard]] std::optional<int64_t> stride_of(Name buffer, const Exprs& indices) const {
     const Expr counter = variable(plan_.loop().var);
     const std::vector<int64_t> shape = shape_of(scope_.kernel(), *scope_.buffer(buffer));
+    const Exprs steady = indices.empty() ? indices : as_overrunning(indices, shape.back()).value_or(indices);
     int64_t stride = 0;
     for (size_t dim = 0; dim < indices.size(); ++dim) {
       stride *= shape[dim];
-      for (const Term& term : terms_of(indices[dim]).terms) {
+      for (const Term& term : terms_of(steady[dim]).terms) {
         if (term.atom == counter && term.factor > 0 && term.factor <= longest_packed_stride) {
           stride += term.factor;
         } else if (plan_.varies(term.atom)) {

@@ -1,6 +1,7 @@
 // From subscripts to addresses, with the checks that were not proved needless.
 
 #include <nestsmith/backends/native/lower/lowering.h>
+#include <nestsmith/ir/flat_subscripts.h>
 
 namespace nestsmith::native {
 namespace {
@@ -15,6 +16,16 @@ constexpr int64_t largest_displacement = int64_t{1} << 30U;
 
 bool Lowering::has_i32_offsets(const Storage& storage) { return storage.bytes <= most_gathered_bytes; }
 
+// Only where none needs a check.
+std::optional<Exprs> Lowering::overrunning_subscripts(const Storage& storage, const Exprs& indices) {
+  std::optional<Exprs> overrunning =
+      indices.empty() ? std::nullopt : as_overrunning(indices, storage.shape.back());
+  for (size_t d = 0; overrunning && d < indices.size(); ++d) {
+    if (!proofs_.in_bounds(scope_, indices[d], storage.buffer->dims[d])) overrunning.reset();
+  }
+  return overrunning;
+}
+
 Lowering::Place Lowering::locate(Name buffer, const Exprs& indices, bool writes) {
   const Storage& storage = storage_of(buffer);
   Place place{&storage, {.stride = storage.per_lane ? 1 : 0}};
@@ -22,11 +33,14 @@ Lowering::Place Lowering::locate(Name buffer, const Exprs& indices, bool writes)
   // Such a store must not be moved to where it would not have run.
   if (writes && is_shared(storage)) place.safety = Safety::WhenReached;
   int64_t pitch = storage.bytes / bytes_of(place.element());
+  const std::optional<Exprs> overrunning =
+      plan_ != nullptr ? overrunning_subscripts(storage, indices) : std::nullopt;
+  if (overrunning) place.safety = Safety::WhenReached;
   for (uint32_t d = 0; d < indices.size(); ++d) {
-    const Value index = lower(indices[d]);
+    const Value index = lower(overrunning ? (*overrunning)[d] : indices[d]);
     const int64_t extent = storage.shape[d];
     pitch /= std::max<int64_t>(extent, 1);
-    if (!index.is_integer_constant() || index.constant < 0 || index.constant >= extent) {
+    if (!overrunning && (!index.is_integer_constant() || index.constant < 0 || index.constant >= extent)) {
       const bool proved = proofs_.in_bounds(scope_, indices[d], storage.buffer->dims[d]);
       place.safety = std::min(place.safety, proved ? Safety::WhenReached : Safety::AfterCheck);
       if (!proved) {
