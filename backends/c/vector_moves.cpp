@@ -100,7 +100,7 @@ Text VectorOps::load_column(const LaneCells& cells) {
       parts.push_back(fmt::format("*(const {} *)(p + {} * stride)", piece, each));
     for (int width = 2 * run; parts.size() > 1; width *= 2) {
       for (size_t i = 0; i < parts.size() / 2; ++i)
-        parts[i] = shuffle(parts[2 * i], parts[2 * i + 1], width, std::identity());
+        parts[i] = shuffle(parts[2 * i], parts[2 * i + 1], width, [](int position) { return position; });
       parts.resize(parts.size() / 2);
     }
     body += fmt::format("const $signed v{} = {};\n  ", v, parts[0]);

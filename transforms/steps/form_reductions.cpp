@@ -33,7 +33,7 @@ Block with_reductions_formed(const Block& block) {
 }
 
 struct FormReductions : WholeKernel {
-  static constexpr StepInfo info{"form_reductions", "Writes updates of a cell as compound stores.", 3};
+  static constexpr StepInfo info{"form_reductions", "Writes updates of a cell as compound stores.", 14};
 
   static Kernel apply(const Outline& outline, std::monostate) {
     return outline.kernel().with_body(with_reductions_formed(outline.kernel()->body));
