@@ -6,7 +6,8 @@ namespace nestsmith {
 
 std::optional<Exprs> as_overrunning(const Exprs& indices, int64_t last_extent) {
   const Exprs* remainder = indices.size() >= 2 ? operands_of(indices.back(), Op::Mod) : nullptr;
-  if (remainder == nullptr || remainder->back().as_int() != last_extent || !indices.back()->pure())
+  if (remainder == nullptr || last_extent < 1 || remainder->back().as_int() != last_extent ||
+      !indices.back()->pure())
     return std::nullopt;
   const Expr quotient = remainder->front() / last_extent;
   const Expr& row = indices[indices.size() - 2];

@@ -8,6 +8,9 @@ namespace nestsmith::tuning {
 namespace {
 
 constexpr double trial_duration = 2e-3;
+constexpr int64_t trials_between_retimings = 8;
+// No change in the machine's speed explains a greater lead.
+constexpr double beyond_doubt = 2;
 // Drafts in a row that give no new kernel.
 constexpr int most_repeats = 3000;
 // So that a shape whose sizes are yet to be tuned is not crowded out by one whose sizes are.
@@ -32,6 +35,24 @@ bool Search::is_worth_a_run(const Kernel& kernel) {
   if (ranking_.empty() || ranking_.front().seconds < shortest_modelled_run) return true;
   if (!best_cycles_) best_cycles_ = modelled_cost(ranking_.front().history.kernel());
   return modelled_cost(kernel) < *best_cycles_ * (random_.percent(25) ? 4 : 1.6);
+}
+
+void Search::retime_leader() {
+  const Candidate& leader = ranking_.front();
+  const double ratio = track_.seconds(leader.history.kernel(), trial_duration, INFINITY) / leader.seconds;
+  slowdown_ = std::max(1.0, ratio);
+  for (Candidate& candidate : ranking_) candidate.seconds *= std::min(1.0, ratio);
+}
+
+// A shared machine has slow spells of some seconds, in which nothing would beat a time from a fast one. So
+// times are scaled by the leader's, and a schedule takes the lead only by a timing right beside it.
+double Search::scaled_seconds(const Kernel& kernel) {
+  if (ranking_.empty()) return track_.seconds(kernel, trial_duration, INFINITY);
+  if (trials_ % trials_between_retimings == 0) retime_leader();
+  const double seconds = track_.seconds(kernel, trial_duration, ranking_.front().seconds * slowdown_);
+  const double lead = ranking_.front().seconds * slowdown_ / seconds;
+  if (lead > 1 && lead < beyond_doubt) retime_leader();
+  return seconds / slowdown_;
 }
 
 void Search::admit(Candidate candidate) {
@@ -59,8 +80,7 @@ bool Search::advance() {
       ++pruned_;
       return true;
     }
-    const double best = ranking_.empty() ? INFINITY : ranking_.front().seconds;
-    const double seconds = track_.seconds(history.kernel(), trial_duration, best);
+    const double seconds = scaled_seconds(history.kernel());
     ++trials_;
     if (options_.on_trial) options_.on_trial(history, seconds);
     admit({std::move(choices), std::move(history), seconds});

@@ -12,7 +12,7 @@ namespace nestsmith::tuning {
 struct Candidate {
   Choices choices;
   History history;
-  double seconds = 0;
+  double seconds = 0;  // as if the machine had been at its fastest
 };
 
 class Search {
@@ -37,6 +37,8 @@ class Search {
  private:
   [[nodiscard]] Choices next_choices();
   [[nodiscard]] bool is_worth_a_run(const Kernel& kernel);
+  void retime_leader();
+  [[nodiscard]] double scaled_seconds(const Kernel& kernel);
   void admit(Candidate candidate);
 
   Kernel start_;
@@ -49,6 +51,7 @@ class Search {
   std::optional<Choices> first_;
   std::unordered_set<uint64_t> seen_;  // of choices, and of kernels
   std::optional<double> best_cycles_;
+  double slowdown_ = 1;  // of the machine, by the last timing of the leader
   int repeats_ = 0;
   int64_t trials_ = 0;
   int64_t pruned_ = 0;

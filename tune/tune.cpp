@@ -101,12 +101,13 @@ class Tuner {
     const bool is_close = result_.baseline_seconds < 2 * best_seconds();
     for (int round = 0; round < final_rounds && has_time(); ++round) {
       if (is_close) {
-        result_.baseline_seconds = std::min(result_.baseline_seconds, track_.start_seconds(final_duration));
+        const double seconds = track_.start_seconds(final_duration);
+        result_.baseline_seconds = round == 0 ? seconds : std::min(result_.baseline_seconds, seconds);
         result_.seconds = result_.baseline_seconds;
       }
       for (Candidate& finalist : finalists) {
         const double seconds = track_.seconds(finalist.history.kernel(), final_duration, INFINITY);
-        finalist.seconds = std::min(finalist.seconds, seconds);
+        finalist.seconds = round == 0 ? seconds : std::min(finalist.seconds, seconds);
       }
     }
     const auto winner = std::ranges::min_element(finalists, {}, &Candidate::seconds);

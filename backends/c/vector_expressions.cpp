@@ -1,5 +1,6 @@
 #include <nestsmith/backends/c/vector_expressions.h>
 #include <nestsmith/ir/analysis/calls.h>
+#include <nestsmith/ir/flat_subscripts.h>
 #include <nestsmith/ir/traverse.h>
 
 #include <bit>
@@ -116,9 +117,29 @@ std::optional<int> VectorExpressionWriter::column_of(const Load& read) const {
   return exists(0) && exists(run - 1) ? std::optional(static_cast<int>(column)) : std::nullopt;
 }
 
+bool VectorExpressionWriter::is_in_bounds(Name buffer, const Exprs& indices) const {
+  for (size_t d = 0; d < indices.size(); ++d) {
+    if (!scope_->proves_in_bounds(indices[d], scope_->buffer(buffer)->dims[d])) return false;
+  }
+  return true;
+}
+
+// Does each cell serve two lanes, all of them live?
+bool VectorExpressionWriter::is_halved(const Load& read) const {
+  const auto varies = [&](const Expr& index) { return stride_of(index) != 0; };
+  return group_->starts_even && !group_->mask && group_->ops.lanes() >= 4 &&
+         read.indices.back() == variable(group_->var) / 2 &&
+         std::ranges::count_if(read.indices, varies) == 1 && is_in_bounds(read.buffer, read.indices);
+}
+
 Text VectorExpressionWriter::loaded_lanes(const Load& read, Type lane) {
   if (const Type* held = group_->lane_types.find(read.buffer))
     return {.code = body_.use(read.buffer), .type = *held};
+  if (is_halved(read)) {
+    const Buffer declared = *scope_->buffer(read.buffer);
+    const Text first = row_major(values(read.indices), values(declared.dims));
+    return group_->ops.load_twice({body_.use(read.buffer), declared.type, first}, lane);
+  }
   LaneCells cells = cells_of(read.buffer, read.indices, false);
   cells.first_is_live = group_->guards == 0;
   cells.column = column_of(read);
@@ -215,8 +236,7 @@ bool VectorExpressionWriter::cannot_fail(const Expr& expr) const {
   bool safe = !may_recurse(*kernel_, expr);
   for_each_node(expr, [&](const Expr& node) {
     const auto* read = node.as<Load>();
-    for (size_t d = 0; safe && read != nullptr && d < read->indices.size(); ++d)
-      safe = scope_->proves_in_bounds(read->indices[d], scope_->buffer(read->buffer)->dims[d]);
+    safe = safe && (read == nullptr || is_in_bounds(read->buffer, read->indices));
   });
   return safe;
 }
@@ -290,13 +310,17 @@ void VectorExpressionWriter::check_subscripts(const Touch& touch, const std::vec
   }
 }
 
-LaneCells VectorExpressionWriter::cells_of(Name buffer, const Exprs& indices, bool writes) {
+LaneCells VectorExpressionWriter::cells_of(Name buffer, const Exprs& written, bool writes) {
   VectorOps& ops = group_->ops;
   const Buffer declared = *scope_->buffer(buffer);
+  std::optional<Exprs> overrunning =
+      written.empty() ? std::nullopt : as_overrunning(written, declared.dims.back().as_int().value_or(0));
+  if (overrunning && !is_in_bounds(buffer, written)) overrunning.reset();
+  const Exprs& indices = overrunning ? *overrunning : written;
   std::vector<Text> subscripts;
   for (const Expr& index : indices)
     subscripts.push_back(stride_of(index) ? value(index) : kept(lanes(index), "at"));
-  check_subscripts({buffer, indices, writes}, subscripts);
+  if (!overrunning) check_subscripts({buffer, indices, writes}, subscripts);
 
   const bool gathers =
       !std::ranges::all_of(indices, [&](const Expr& index) { return stride_of(index).has_value(); });

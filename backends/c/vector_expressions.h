@@ -21,6 +21,7 @@ class VectorExpressionWriter : protected StatementWriter {
     // What holds in every lane, live or not, unless this is the group that runs past the loop's end.
     Scope unguarded;
     bool is_tail = false;
+    bool starts_even = false;
     std::optional<Text> mask;  // empty while all lanes are live
     int guards = 0;            // that differ by lane, around this place
     // How much each variable of the loop grows from lane to lane. Those that have no stride are vectors.
@@ -43,7 +44,7 @@ class VectorExpressionWriter : protected StatementWriter {
   Text kept(const Text& vector, std::string_view role);
 
   // Checks the subscripts that need it.
-  LaneCells cells_of(Name buffer, const Exprs& indices, bool writes);
+  LaneCells cells_of(Name buffer, const Exprs& written, bool writes);
   // Empty if every lane's cell exists.
   [[nodiscard]] std::optional<Text> mask_for(Name buffer, const Exprs& indices) const;
   // Runs what `write` writes in the live lanes where `condition`, whose value is `mask`, is as `holds` says.
@@ -61,6 +62,8 @@ class VectorExpressionWriter : protected StatementWriter {
   Text computed(const Expr& expr, Type lane);
   Text summed(const Linear& sum, Type lane);
   [[nodiscard]] std::optional<int> column_of(const Load& read) const;
+  [[nodiscard]] bool is_in_bounds(Name buffer, const Exprs& indices) const;
+  [[nodiscard]] bool is_halved(const Load& read) const;
   Text loaded_lanes(const Load& read, Type lane);
   Text called(const Expr& call, Type lane);
   Text applied(const Expr& expr, const Apply& node, Type lane);

@@ -1,4 +1,5 @@
 #include <nestsmith/backends/c/invariant_loads.h>
+#include <nestsmith/backends/c/tmps_as_lets.h>
 #include <nestsmith/backends/c/vector_loops.h>
 #include <nestsmith/ir/traverse.h>
 #include <nestsmith/transforms/rewrite/storage.h>
@@ -198,10 +199,13 @@ VectorLoopWriter::Attempt VectorLoopWriter::write_abreast(const Loop& loop, Shap
   const Scope around = std::exchange(*scope_, scope_->inside(loop));
   const Name slot = declares_array(loop.body) ? Name(body_.fresh("ns_slot")) : Name();
   if (!slot.empty()) scope_ = scope_->inside(slot, integer(0), integer(loop.marks.vector));
-  const Block body = slot.empty() ? loop.body : with_slots(loop.body, *scope_, slot, loop.marks.vector);
+  const auto fresh = [&](Name tmp) { return Name(body_.fresh("ns_" + tmp.str())); };
+  const Block body = slot.empty() ? with_tmps_as_lets(loop.body, fresh)
+                                  : with_slots(loop.body, *scope_, slot, loop.marks.vector);
   group_.emplace(VectorOps(prelude_, shape.lanes), shape.mask_type, loop.var, &loop.body, *scope_);
   VectorOps& ops = group_->ops;
   group_->strides[loop.var] = 1;
+  group_->starts_even = loop.lo.as_int().value_or(1) % 2 == 0;
   const std::string first = body_.name(loop.var);
   body_.give_copies(loop.var);
   if (!slot.empty()) {

@@ -122,6 +122,18 @@ Text VectorOps::load_column(const LaneCells& cells) {
               {{cells.array}, cells.first, cells.stride});
 }
 
+Text VectorOps::load_twice(const LaneCells& cells, Type lane) {
+  too_wide_ |= bytes_of_vector(cells.type) > prelude_->register_bytes();
+  std::string picks;
+  for (int each = 0; each < lanes_; ++each) picks += fmt::format(", {}", each / 2);
+  const std::string body = fmt::format(
+      "const {0} a = *(const {0} *)(p + at);\n"
+      "  return __builtin_convertvector(__builtin_shufflevector(a, a{1}), $vector);",
+      cells_type(cells.type, lanes_ / 2), picks);
+  return call({fmt::format("load_twice_{}", name_of(cells.type)), lane, cells_parameters(cells.type), body},
+              {{cells.array}, cells.first});
+}
+
 Text VectorOps::load_all(const LaneCells& cells, Type lane) {
   const std::string_view cell = name_of(cells.type);
   const std::string parameters = cells_parameters(cells.type);

@@ -55,6 +55,8 @@ class VectorOps {
 
   // With a mask, which must have a true lane, only those lanes' cells need exist.
   Text load(const LaneCells& cells, Type lane, const std::optional<Text>& mask);
+  // Each of the consecutive cells serves two lanes.
+  Text load_twice(const LaneCells& cells, Type lane);
   // The cells are consecutive. Gives a statement.
   std::string store(const LaneCells& cells, const Text& value, const std::optional<Text>& mask);
 

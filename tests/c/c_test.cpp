@@ -166,6 +166,9 @@ TEST(CBackend, MatchesOnEachShapeOfVectorLoop) {
       "}",
       "for k in 0..N / 2 { B[i] += f32(D[i, 2 * k] - 2 * D[i, 2 * k + 1]) }",
       "tmp T: f32[3]; for k in 0..3 { T[k] = A[i + k] }; T[V[i] % 3] += 1; B[i] = T[0] - T[V[i] & 1]",
+      "U[i] = V[i] - V[i / 2]; B[i] = A[i / 2]",
+      "tmp t: i32; t = -V[i]; t += V[i + 1]; t max= 3; U[i] = t == 7 ? 1 : t",
+      "G[i / 2, i % 2] += A[i]",
       "let x = twice(A[i]); B[i] = exp(x); B[N] += x",
   });
   std::vector<Kernel> kernels;
