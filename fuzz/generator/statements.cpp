@@ -194,7 +194,10 @@ Stmt Generator::any_store(Dice at) {
   const bool revisited = cell.subscripts.size() < place.loops.size();
   if (sometimes(at, Feature::Reductions, revisited ? 85 : 25)) {
     const Op update = draw_update(at["update"], type);
-    return store(cell, update_operand(at["operand"], update, stored), update);
+    Stmt compound = store(cell, update_operand(at["operand"], update, stored), update);
+    if (!at["spelled out"].percent(12)) return compound;
+    const Store& parts = *compound.as<Store>();
+    return store(cell, stored_value(parts, load(parts.buffer, cell.array->type, parts.indices)));
   }
   if (!sometimes(at, Feature::InPlace, 65)) return store(cell, stored);
   // A margin leaves room for neighbours on both sides.

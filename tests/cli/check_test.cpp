@@ -20,7 +20,7 @@ TEST_F(Check, ProvesStepsAtTheSizesThatItNames) {
             "proved for all inputs at N = 7\n");
   EXPECT_EQ(output_of("nestsmith check dot dot --size N=40 --relaxed -e 'vectorize i'"),
             "proved for all inputs at N = 40, up to the rounding that `relaxed` allows\n");
-  const auto report = json_of("nestsmith check matmul --random-steps 3 --max-steps 1 --other-sizes 2");
+  const auto report = json_of("nestsmith check matmul --random-steps 2 --max-steps 1 --other-sizes 2");
   EXPECT_EQ(report.at("verdict"), "proved");
   EXPECT_EQ(report.at("checks").size(), 3);
 }

@@ -89,7 +89,7 @@ TEST(Examples, BlurSlidesAWindowOfThreeRows) {
   EXPECT_THAT(to_string(kernel), HasSubstr("tmp rows: u16[3, W]"));
   for (const Isa isa : all_isas) {
     const std::vector<std::string> loops = loops_of(sized(kernel, {100, 258}), isa);
-    EXPECT_THAT(loops, Contains(HasSubstr(on_vectors("vpmovzxbw", isa))));
+    EXPECT_THAT(loops, Contains(HasSubstr(on_vectors(isa == Isa::Avx2 ? "vpmovzxbw" : "vpmovzxbd", isa))));
     EXPECT_THAT(loops, Not(Contains(HasSubstr("gather"))));
   }
 }

@@ -23,7 +23,7 @@ TEST(Sampling, AKernelWithOneVisitMeetsAPassMoreOften) {
   const Sampler sampler(StepList::builtin());
   const auto sequences_with_the_pass = [&](Visits visits) {
     int count = 0;
-    for (uint64_t seed = 0; seed < 200; ++seed) {
+    for (uint64_t seed = 0; seed < 800; ++seed) {
       const History history = sampler.sample(kernel, Random(seed), {}, visits);
       count += std::ranges::contains(history.steps, "strength_reduction", &Applied::text) ? 1 : 0;
     }
