@@ -195,7 +195,7 @@ Stmt Generator::any_store(Dice at) {
   if (sometimes(at, Feature::Reductions, revisited ? 85 : 25)) {
     const Op update = draw_update(at["update"], type);
     Stmt compound = store(cell, update_operand(at["operand"], update, stored), update);
-    if (!at["spelled out"].percent(12)) return compound;
+    if (!sometimes(at["spelled out"], Feature::InPlace, 12)) return compound;
     const Store& parts = *compound.as<Store>();
     return store(cell, stored_value(parts, load(parts.buffer, cell.array->type, parts.indices)));
   }
