@@ -25,6 +25,8 @@ if(TARGET nestsmith-import)
   if(SKBUILD)
     install(TARGETS nestsmith-import RUNTIME DESTINATION nestsmith)
   else()
-    file(CREATE_LINK ${PROJECT_BINARY_DIR}/nestsmith-import ${CMAKE_CURRENT_SOURCE_DIR}/nestsmith/nestsmith-import SYMBOLIC)
+    # Not when configuring, or the lint preset, which is never built, would take the link.
+    add_custom_command(TARGET nestsmith_python POST_BUILD COMMAND ${CMAKE_COMMAND} -E create_symlink
+      $<TARGET_FILE:nestsmith-import> ${CMAKE_CURRENT_SOURCE_DIR}/nestsmith/nestsmith-import)
   endif()
 endif()
