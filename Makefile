@@ -9,7 +9,7 @@ PACKAGES := ninja-build pkgconf ccache mold \
   python3-dev python3-venv
 
 # The compilers that the tests fuzz.
-TEST_PACKAGES := llvm-22 llvm-22-dev llvm-22-tools clang-22 mlir-22-tools mlir-22-tools
+TEST_PACKAGES := llvm-22 llvm-22-dev llvm-22-tools clang-22 mlir-22-tools
 LINT_PACKAGES := clang-format-22 clang-tidy-22
 PARSER_PACKAGES := clang-22 libclang-rt-22-dev llvm-22
 BENCH_PACKAGES := libopenblas-dev

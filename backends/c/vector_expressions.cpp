@@ -1,4 +1,5 @@
 #include <nestsmith/backends/c/vector_expressions.h>
+#include <nestsmith/backends/lanes.h>
 #include <nestsmith/ir/analysis/calls.h>
 #include <nestsmith/ir/flat_subscripts.h>
 #include <nestsmith/ir/traverse.h>
@@ -13,11 +14,6 @@ constexpr Interval lane_strides = {-(1 << 20), 1 << 20};
 constexpr int64_t most_inlined_nodes = 20000;
 constexpr int deepest_inlined = 50;
 constexpr int deepest_vector_text = 20;
-
-// Do the result's low bits depend only on those of the operands?
-bool keeps_to_low_bits(Op op) {
-  return op <= Op::Mul || (op >= Op::BitAnd && op <= Op::BitXor) || op == Op::Neg || op == Op::BitNot;
-}
 
 }  // namespace
 

@@ -1,6 +1,7 @@
 #include <nestsmith/backends/c/invariant_loads.h>
 #include <nestsmith/backends/c/tmps_as_lets.h>
 #include <nestsmith/backends/c/vector_loops.h>
+#include <nestsmith/backends/lanes.h>
 #include <nestsmith/ir/traverse.h>
 #include <nestsmith/transforms/rewrite/storage.h>
 
@@ -9,19 +10,11 @@
 namespace nestsmith::c {
 namespace {
 
-// A loop of no more groups is unrolled, so that the cells of a tile can stay in registers.
-constexpr int64_t most_unrolled_groups = 8;
 constexpr int64_t most_nodes_abreast = 4000;
 // C compilers keep all that the statements of a long body share, for which there are too few registers.
 constexpr int64_t most_innermost_nodes_abreast = 400;
-// Up to the default width, an innermost loop gains too little from running groups side by side.
-constexpr int widest_plain_mark = 16;
 // The difference of two such bounds cannot overflow.
 constexpr Interval subtractable_bounds = {-(int64_t{1} << 61), int64_t{1} << 61};
-
-bool has_inner_loop(const Loop& loop) {
-  return std::ranges::any_of(loop.body, [](const Stmt& stmt) { return stmt->has_loop; });
-}
 
 // As many as native code runs, since that is what a schedule was timed with.
 int iterations_abreast(const Loop& loop, int lanes, int register_bytes) {

@@ -1,5 +1,6 @@
 // Lowering of expressions.
 
+#include <nestsmith/backends/lanes.h>
 #include <nestsmith/backends/native/lower/lowering.h>
 #include <nestsmith/ir/extremes.h>
 #include <nestsmith/ir/traverse.h>
@@ -9,11 +10,6 @@ namespace {
 
 // An arm of more nodes costs more than a branch that is hard to predict.
 constexpr uint32_t largest_speculated = 32;
-
-// Does the lower half of the result depend only on the lower halves of the operands?
-bool wraps(Op op) {
-  return op <= Op::Mul || (op >= Op::BitAnd && op <= Op::BitXor) || op == Op::Neg || op == Op::BitNot;
-}
 
 bool is_shift(Op op) { return op >= Op::Shl && op <= Op::UShr; }
 bool is_division(Op op) { return op == Op::Div || op == Op::Mod; }
@@ -95,7 +91,7 @@ Value Lowering::lower_operation(const Expr& expr, const Apply& apply) {
   const bool narrows =
       type == Type::I64 && !std::ranges::all_of(operands, &Value::uniform) && !stays_affine &&
       !is_shift(op) && (is_comparison(op) || fits_i32(expr)) &&
-      (wraps(op) || std::ranges::all_of(args, [&](const Expr& arg) { return fits_i32(arg); }));
+      (keeps_to_low_bits(op) || std::ranges::all_of(args, [&](const Expr& arg) { return fits_i32(arg); }));
   if (is_division(op) && is_integer(type) && call_depth_ != no_reg && !args[1].as_int())
     return divide_in_recursion(op, operands[0], operands[1]);
   if (!narrows) return operate(op, operands, non_negative);

@@ -1,6 +1,7 @@
 // Cuts a vector loop's iterations into groups of lanes. A wide mark runs several groups side by side: they
 // share the inner loops, and take each other statement in turn. That is what makes a register tile.
 
+#include <nestsmith/backends/lanes.h>
 #include <nestsmith/backends/native/lower/lowering.h>
 #include <nestsmith/ir/limits.h>
 #include <nestsmith/ir/traverse.h>
@@ -10,19 +11,14 @@
 namespace nestsmith::native {
 namespace {
 
-// A short loop becomes straight-line code, so that the tiles which it touches have constant addresses.
-constexpr int64_t most_unrolled_groups = 8;
 constexpr int64_t most_unrolled_nodes = 2000;
-// Up to the default width, an innermost loop gains too little from running groups side by side.
-constexpr int widest_plain_mark = 16;
 constexpr int64_t largest_halved_body = 400;
 constexpr float mostly = 0.9F;
 
 }  // namespace
 
 int Lowering::groups_abreast(const Loop& loop) const {
-  const bool is_innermost = std::ranges::none_of(loop.body, [](const Stmt& stmt) { return stmt->has_loop; });
-  if (is_innermost && loop.marks.vector <= widest_plain_mark) return 1;
+  if (!has_inner_loop(loop) && loop.marks.vector <= widest_plain_mark) return 1;
   int groups = loop.marks.vector / values_.lanes();
   while (groups > 1 && groups * size_of(loop.body) > 2 * most_unrolled_nodes) groups /= 2;
   return groups;
